@@ -51,5 +51,5 @@ pub use card::{
 };
 pub use command::{Exit, only_reads};
 pub use record::RecordError;
-pub use redact::redact;
+pub use redact::{Secrets, redact, redact_known_keys};
 pub use scanner::Scanner;

@@ -1,6 +1,8 @@
 //! Removes secrets from text. Everything on a card has been through here.
 
+mod environment;
 mod harmless;
+mod names;
 mod rules;
 
 use std::borrow::Cow;
@@ -10,6 +12,7 @@ use std::sync::LazyLock;
 use aho_corasick::{AhoCorasick, AhoCorasickKind};
 
 use crate::text::clip;
+pub use environment::Secrets;
 use harmless::Value;
 use rules::{Proof, Rule};
 
@@ -44,13 +47,50 @@ pub fn redact(text: &str) -> Cow<'_, str> {
     text
 }
 
-/// Redacted, free of control characters and at most `max_bytes` long. Cutting comes last, since
-/// half a secret matches no rule.
+/// Replaces only what has the shape of a known key, such as `sk-…`, a JWT or a private key. It is
+/// for what a person typed, where `password: …` is more often prose than a secret.
+pub fn redact_known_keys(text: &str) -> Cow<'_, str> {
+    let mut text = Cow::Borrowed(text);
+    if has_long_word(&text) {
+        for rule in &RULES[..rules::SHAPES.len()] {
+            text = Cow::Owned(apply(rule, &text));
+        }
+    }
+    text
+}
+
+/// [`Secrets::presentable`] with no environment.
 pub(crate) fn presentable(text: &str, max_bytes: usize) -> String {
-    let visible = text.replace(crate::text::is_invisible, "");
-    let redacted = redact(&visible);
-    let kept = clip(&redacted, max_bytes);
-    if kept.len() < redacted.len() { format!("{kept}…") } else { redacted.into_owned() }
+    Secrets::default().presentable(text, max_bytes)
+}
+
+impl Secrets {
+    /// Redacted, free of control characters and at most `max_bytes` long. Cutting comes last,
+    /// since half a secret matches no rule.
+    pub(crate) fn presentable(&self, text: &str, max_bytes: usize) -> String {
+        let visible = text.replace(crate::text::is_invisible, "");
+        let redacted = self.redact(&visible);
+        let kept = clip(&redacted, max_bytes);
+        if kept.len() < redacted.len() { format!("{kept}…") } else { redacted.into_owned() }
+    }
+}
+
+/// Replaces each of `secrets` with the mask. Ranges that overlap or touch get one mask.
+fn mask(text: &str, mut secrets: Vec<Range<usize>>) -> Cow<'_, str> {
+    if secrets.is_empty() {
+        return Cow::Borrowed(text);
+    }
+    secrets.sort_unstable_by_key(|secret| secret.start);
+    let mut masked = String::with_capacity(text.len());
+    let mut copied = 0;
+    for secret in secrets {
+        if secret.start > copied || masked.is_empty() {
+            masked.push_str(&text[copied..secret.start]);
+            masked.push_str(MASK);
+        }
+        copied = copied.max(secret.end);
+    }
+    Cow::Owned(masked + &text[copied..])
 }
 
 fn has_long_word(text: &str) -> bool {

@@ -60,7 +60,7 @@ const QUOTED: &str = r#"\\+"(?:[^\\\n]|\\[^"\\\n])*(?:\\+")?|"(?:[^"\\\n]|\\.)*"
 /// The quote that closes a name, and the sign that gives it a value.
 const IS: &str = r#"(?:\\*["']|&quot;)?\]?[ \t]*(?:=>|:=|[:=])[ \t]*"#;
 
-const SHAPES: &[&str] = &[
+pub(super) const SHAPES: &[&str] = &[
     r"(?s)-----BEGIN [A-Z0-9 ]*PRIVATE KEY(?: BLOCK)?-----.*?(?:-----END [A-Z0-9 ]*-----|\z)",
     r"(?m)^[ \t]*([A-Za-z0-9+/]+={0,2})\n[ \t]*-----END [A-Z0-9 ]*PRIVATE KEY",
     // The body of a key whose first line was cut off.
