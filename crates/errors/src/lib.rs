@@ -50,6 +50,7 @@ pub use card::{
     UnixMillis,
 };
 pub use command::{Exit, only_reads};
+pub use explain::explanation_in_chinese;
 pub use record::RecordError;
 pub use redact::{Secrets, redact, redact_known_keys};
 pub use scanner::Scanner;
