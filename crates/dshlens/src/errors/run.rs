@@ -9,7 +9,7 @@ use std::process::{ExitCode, ExitStatus};
 use std::time::{Duration, Instant};
 
 use anyhow::{Context, Result};
-use dshlens_errors::{Board, Capture, CardId, Exit, Scanner};
+use dshlens_errors::{Capture, Exit};
 use rustix::event::{PollFd, PollFlags, Timespec, poll};
 use rustix::process::Signal;
 use signal_hook::consts::signal::*;
@@ -17,8 +17,7 @@ use signal_hook::iterator::backend::SignalDelivery;
 use signal_hook::iterator::exfiltrator::WithRawSiginfo;
 
 use super::child::{Child, Output};
-use super::report::{Palette, note, summary};
-use super::{Caps, now};
+use super::observe::{Observer, Options};
 use crate::output::tell;
 use crate::signals::with_hangup;
 
@@ -40,7 +39,7 @@ Examples:
 #[command(after_help = EXAMPLES)]
 pub(crate) struct Args {
     #[command(flatten)]
-    caps: Caps,
+    options: Options,
     /// The program and its arguments
     #[arg(value_name = "COMMAND", required = true, trailing_var_arg = true)]
     command: Vec<OsString>,
@@ -70,18 +69,12 @@ pub(super) fn run(args: &Args) -> Result<ExitCode> {
     }
     let capture = if child.has_terminal() { Capture::Terminal } else { Capture::Stream };
     let mut watch = Watch {
-        scanner: Scanner::new(&command_line(&args.command), capture, now()).even_if_only_reading(),
-        board: args.caps.board(),
+        observer: Observer::start(&args.command, capture, &args.options),
         streams: outputs
             .into_iter()
             .map(|output| Stream { output, unfinished: Vec::new() })
             .collect(),
-        notes: Notes {
-            waiting: Vec::new(),
-            raw: child.has_terminal(),
-            at_margin: true,
-            full_screen: false,
-        },
+        notes: Notes { raw: child.has_terminal(), at_margin: true, full_screen: false },
         interrupted: false,
         write_failure: None,
     };
@@ -102,8 +95,7 @@ struct Stream {
 }
 
 struct Watch {
-    scanner: Scanner,
-    board: Board,
+    observer: Observer,
     streams: Vec<Stream>,
     notes: Notes,
     interrupted: bool,
@@ -123,10 +115,9 @@ impl Watch {
             if let Some(status) = child.process.try_wait()? {
                 return Ok(status);
             }
-            let wait = self.scanner.deadline().map(|due| due.0.saturating_sub(now().0));
-            self.pump(signals, wait.map(Duration::from_millis))?;
-            let raised = self.scanner.tick(now(), &mut self.board);
-            self.notes.show(raised, &self.board);
+            self.pump(signals, self.observer.deadline())?;
+            self.observer.tick();
+            self.notes.show(&mut self.observer);
         }
     }
 
@@ -156,7 +147,7 @@ impl Watch {
         for index in (0..self.streams.len()).rev().filter(|&index| ready[index]) {
             if !self.copy(index) {
                 let Stream { unfinished, .. } = self.streams.remove(index);
-                self.scan(&unfinished);
+                self.observer.feed(&unfinished);
             }
         }
         Ok(waited)
@@ -186,33 +177,29 @@ impl Watch {
             last => last.map_or(0, |end| end + 1),
         };
         let lines: Vec<u8> = unfinished.drain(..whole).collect();
-        self.scan(&lines);
+        self.observer.feed(&lines);
         delivered
-    }
-
-    fn scan(&mut self, bytes: &[u8]) {
-        let raised = self.scanner.feed(bytes, now(), &mut self.board);
-        self.notes.waiting.extend(raised);
     }
 
     fn conclude(mut self, status: ExitStatus) {
         for stream in std::mem::take(&mut self.streams) {
-            self.scan(&stream.unfinished);
+            self.observer.feed(&stream.unfinished);
         }
         let exit = match (status.code(), status.signal()) {
             _ if self.interrupted => Exit::Interrupted,
             (Some(code), _) => Exit::Code(code),
             (None, signal) => signal.map_or(Exit::Unknown, Exit::Signal),
         };
-        self.scanner.finish(exit, now(), &mut self.board);
-        let gap = if self.notes.at_margin { "\n" } else { "\n\n" };
-        say(&format!("{gap}{}", summary(&self.board, Palette::of(&io::stderr()))));
+        let summary = self.observer.finish(exit);
+        if !summary.is_empty() {
+            let gap = if self.notes.at_margin { "\n" } else { "\n\n" };
+            say(&format!("{gap}{summary}"));
+        }
     }
 }
 
 /// Slips notes in between the command's lines, never into one or into a full-screen display.
 struct Notes {
-    waiting: Vec<CardId>,
     raw: bool,
     at_margin: bool,
     full_screen: bool,
@@ -230,16 +217,14 @@ impl Notes {
         }
     }
 
-    fn show(&mut self, raised: Vec<CardId>, board: &Board) {
-        self.waiting.extend(raised);
+    fn show(&self, observer: &mut Observer) {
         if !self.at_margin || self.full_screen {
-            self.waiting.sort_unstable();
-            return self.waiting.dedup();
+            return;
         }
-        for card in self.waiting.drain(..).filter_map(|id| board.card(id)) {
-            let line = note(card, Palette::of(&io::stderr()));
+        let notes = observer.take_notes();
+        if !notes.is_empty() {
             let is_raw = self.raw && io::IsTerminal::is_terminal(&io::stderr());
-            say(&if is_raw { line.replace('\n', "\r\n") } else { line });
+            say(&if is_raw { notes.replace('\n', "\r\n") } else { notes });
         }
     }
 }
@@ -247,19 +232,6 @@ impl Notes {
 /// A closed stderr must not change how the command ends.
 fn say(text: &str) {
     let _ = io::stderr().write_all(text.as_bytes());
-}
-
-/// The command as a shell would take it.
-fn command_line(words: &[OsString]) -> String {
-    let quoted = words.iter().map(|word| word.to_string_lossy()).map(|word| {
-        let is_plain = |c: char| c.is_alphanumeric() || "-_./=:,@%+".contains(c);
-        if !word.is_empty() && word.chars().all(is_plain) {
-            word.into_owned()
-        } else {
-            format!("'{}'", word.replace('\'', r"'\''"))
-        }
-    });
-    quoted.collect::<Vec<_>>().join(" ")
 }
 
 /// A shell stops a loop only if its command died of the interrupt, so dshlens dies of it too.
