@@ -1,35 +1,38 @@
-// The Errors tab: three lists of cards, with search, filters, exports and clearing.
+// The Errors tab: three lists of cards, newest first.
 
-import { type ReactNode, useEffect, useRef, useState } from "react";
-import type { BoardMessage, Card, Snapshot, Status } from "../generated/page.ts";
-import { type Act, CardView, placeOf } from "./card.tsx";
+import { type ReactNode, useEffect, useState } from "react";
+import type { Card, Snapshot, Status } from "../generated/page.ts";
+import type { Arrivals } from "./arrivals.ts";
+import { type Act, CardView } from "./card.tsx";
 import { isRunning, type Live, request } from "./connection.ts";
-import { Empty, Icon, moveFocus, Notice, Tabs } from "./parts.tsx";
-import { LANGUAGES, type Translate, useWords } from "./words.ts";
+import { type Filter, Filters, matchingCards } from "./filters.tsx";
+import { Footer } from "./footer.tsx";
+import { Dot, Empty, moveFocus, Notice, Tabs } from "./parts.tsx";
+import { type Translate, useWords } from "./words.ts";
 
 const LISTS: readonly Status[] = ["active", "resolved", "ignored"];
 const CLOCK_TICK_MS = 30_000;
-/** Time for the browser to start reading an export. */
-const DOWNLOAD_MS = 60_000;
-
-interface Filter {
-  text: string;
-  language: string;
-  category: string;
-}
 
 interface BoardProps {
   live: Live;
   session: string;
   cwd: string | undefined;
+  arrivals: Arrivals;
+  filter: Filter;
+  onFilter(filter: Filter): void;
 }
 
-export function BoardView({ live, session, cwd }: BoardProps): ReactNode {
+export function BoardView({
+  live,
+  session,
+  cwd,
+  arrivals,
+  filter,
+  onFilter,
+}: BoardProps): ReactNode {
   const t = useWords();
   const [list, setList] = useState<Status>("active");
-  const [filter, setFilter] = useState<Filter>({ text: "", language: "", category: "" });
   const [failure, setFailure] = useState<string>();
-  const scroller = useRef<HTMLDivElement>(null);
   useClock();
 
   const { board, status, refusal } = live;
@@ -38,19 +41,22 @@ export function BoardView({ live, session, cwd }: BoardProps): ReactNode {
     return isRunning(live) && <Empty title={t("loading")} />;
   }
   const { snapshot } = board;
-  const act: Act | undefined = isRunning(live)
-    ? (route, fingerprint) => {
-        setFailure(undefined);
-        // The button is about to go, and the keyboard's place must not go with it.
-        scroller.current?.focus({ preventScroll: true });
-        const body = JSON.stringify({ fingerprint });
-        request(session, route, { method: "POST", body }).catch((error: Error) =>
-          setFailure(error.message),
-        );
-      }
-    : undefined;
-  const cards = snapshot.cards.filter((card) => card.status === list && matches(card, filter));
-  const canDiagnose = status?.settings.diagnosis === true;
+  const post: Act = async (route, fingerprint) => {
+    setFailure(undefined);
+    try {
+      await request(session, route, { method: "POST", body: JSON.stringify({ fingerprint }) });
+      return true;
+    } catch (error) {
+      setFailure((error as Error).message);
+      return false;
+    }
+  };
+  const act = isRunning(live) ? post : undefined;
+  const matching = matchingCards(board, filter, t);
+  const listed = (list: Status): Card[] => matching.filter((card) => card.status === list);
+  // Not by the latest occurrence: a fault that recurs would keep moving under the pointer.
+  const timeOf = (card: Card): number => card.resolution?.at ?? arrivals.timeOf(card);
+  const cards = listed(list).sort((one, other) => timeOf(other) - timeOf(one));
 
   return (
     <>
@@ -64,16 +70,17 @@ export function BoardView({ live, session, cwd }: BoardProps): ReactNode {
         >
           {(list) => (
             <>
-              {t(`list.${list}`)} <span className="dl-count">{snapshot.counts[list]}</span>
+              {t(`list.${list}`)} <span className="dl-count">{listed(list).length}</span>
+              {list === "active" && arrivals.unseen.length > 0 && <Dot tone="info" />}
             </>
           )}
         </Tabs>
         {snapshot.cards.length > 0 && (
-          <Filters cards={snapshot.cards} filter={filter} onChange={setFilter} />
+          <Filters cards={snapshot.cards} filter={filter} onChange={onFilter} />
         )}
       </div>
       {failure && <Notice tone="bad">{t("board.actionFailed", { reason: failure })}</Notice>}
-      <div className="dl-scroll" ref={scroller} tabIndex={-1}>
+      <div className="dl-scroll" tabIndex={-1}>
         {notes(snapshot, t).map((note) => (
           <Notice key={note} tone="warn">
             {note}
@@ -90,16 +97,19 @@ export function BoardView({ live, session, cwd }: BoardProps): ReactNode {
               <CardView
                 key={card.fingerprint}
                 card={card}
+                extras={board.extras[card.fingerprint]}
                 cwd={cwd}
+                isNew={arrivals.unseen.includes(card)}
                 diagnosis={snapshot.diagnoses[card.fingerprint]}
-                canDiagnose={canDiagnose}
+                canDiagnose={status?.settings.diagnosis === true}
                 act={act}
+                onToggle={() => arrivals.markSeen(card.fingerprint)}
               />
             ))}
           </ul>
         )}
       </div>
-      <Footer board={board} list={list} act={act} />
+      <Footer board={board} cards={snapshot.cards} list={list} act={act} />
     </>
   );
 }
@@ -111,22 +121,6 @@ function useClock(): void {
     const timer = setInterval(() => setNow(Date.now()), CLOCK_TICK_MS);
     return () => clearInterval(timer);
   }, []);
-}
-
-function matches(card: Card, { text, language, category }: Filter): boolean {
-  if ((language && card.language !== language) || (category && card.category !== category))
-    return false;
-  const causes = [card.root_cause, ...card.chain].flatMap(({ type, code, message }) => [
-    type,
-    code,
-    message,
-  ]);
-  const facts = [...causes, placeOf(card), card.tool, card.test, card.service, card.command];
-  const all = facts.join("\n").toLowerCase();
-  return text
-    .toLowerCase()
-    .split(/\s+/)
-    .every((word) => all.includes(word));
 }
 
 function notes({ enabled, storage, dropped, unreadable }: Snapshot, t: Translate): string[] {
@@ -146,104 +140,4 @@ function Nothing({ snapshot, list }: { snapshot: Snapshot; list: Status }): Reac
   const t = useWords();
   if (snapshot.counts[list] > 0) return <Empty title={t("empty.filtered")} />;
   return <Empty title={t(`empty.${list}`)}>{t(`empty.${list}.more`)}</Empty>;
-}
-
-interface FiltersProps {
-  cards: Card[];
-  filter: Filter;
-  onChange(filter: Filter): void;
-}
-
-function Filters({ cards, filter, onChange }: FiltersProps): ReactNode {
-  const t = useWords();
-  function choice<K extends "language" | "category">(
-    key: K,
-    name: (value: Card[K]) => string,
-  ): ReactNode {
-    const values = new Set([...cards.map((card) => card[key]), filter[key] as Card[K]]);
-    return (
-      <select
-        aria-label={t(`filter.${key}`)}
-        value={filter[key]}
-        onChange={({ target }) => onChange({ ...filter, [key]: target.value })}
-      >
-        <option value="">{t(`filter.${key}`)}</option>
-        {[...values]
-          .filter(Boolean)
-          .sort()
-          .map((value) => (
-            <option key={value} value={value}>
-              {name(value)}
-            </option>
-          ))}
-      </select>
-    );
-  }
-  return (
-    <div className="dl-filters">
-      <label className="dl-search">
-        <Icon name="search" />
-        <input
-          type="search"
-          aria-label={t("filter.search")}
-          placeholder={t("filter.search")}
-          value={filter.text}
-          onChange={({ target }) => onChange({ ...filter, text: target.value })}
-        />
-      </label>
-      {choice("language", (language) => LANGUAGES[language] ?? t("language.unknown"))}
-      {choice("category", (category) => t(`category.${category}`))}
-    </div>
-  );
-}
-
-function Footer({ board, list, act }: { board: BoardMessage; list: Status; act?: Act }): ReactNode {
-  const t = useWords();
-  const [isAsking, setAsking] = useState(false);
-  const { snapshot, markdown } = board;
-  const isEmpty = snapshot.cards.length === 0;
-  const exporter = (format: string, ending: string, text: () => string): ReactNode => (
-    <button
-      type="button"
-      className="dl-quiet"
-      aria-label={t("board.export", { format })}
-      onClick={() => save(`errors-${snapshot.session}.${ending}`, text())}
-    >
-      <Icon name="download" />
-      {format}
-    </button>
-  );
-  return (
-    <footer className="dl-footer">
-      {exporter("JSON", "json", () => `${JSON.stringify(snapshot, null, 2)}\n`)}
-      {exporter("Markdown", "md", () => markdown)}
-      <span className="dl-spacer" />
-      {list === "resolved" && (
-        <button
-          type="button"
-          className="dl-quiet"
-          disabled={!act || snapshot.counts.resolved === 0}
-          onClick={() => act?.("clear-resolved")}
-        >
-          {t("board.clearResolved")}
-        </button>
-      )}
-      <button
-        type="button"
-        className="dl-quiet"
-        data-tone={isAsking ? "bad" : undefined}
-        disabled={!act || isEmpty}
-        onBlur={() => setAsking(false)}
-        onClick={() => (isAsking ? act?.("clear") : setAsking(true))}
-      >
-        {t(isAsking ? "board.clearSure" : "board.clear")}
-      </button>
-    </footer>
-  );
-}
-
-function save(name: string, text: string): void {
-  const href = URL.createObjectURL(new Blob([text], { type: "application/octet-stream" }));
-  Object.assign(document.createElement("a"), { href, download: name }).click();
-  setTimeout(() => URL.revokeObjectURL(href), DOWNLOAD_MS);
 }

@@ -1,12 +1,29 @@
 // One card: a summary that opens to its detail and actions. All of its text is foreign.
 
-import { type ReactNode, useState } from "react";
-import type { Card, Cause, Diagnosis, Resolution, Status } from "../generated/page.ts";
+import {
+  createElement,
+  type MouseEvent,
+  type ReactNode,
+  useLayoutEffect,
+  useRef,
+  useState,
+} from "react";
+import type {
+  Card,
+  CardExtras,
+  Cause,
+  Diagnosis,
+  MarkdownNode,
+  Resolution,
+  Status,
+} from "../generated/page.ts";
 import { Icon, Notice, Tag } from "./parts.tsx";
 import { LANGUAGES, type Translate, useWords } from "./words.ts";
 
 type Action = "resolve" | "ignore" | "unignore";
-export type Act = (route: Action | "diagnose" | "clear" | "clear-resolved", card?: string) => void;
+type Route = Action | "diagnose" | "clear" | "clear-resolved" | "undo-clear";
+/** Resolves to whether it worked. The board shows why not. */
+export type Act = (route: Route, card?: string) => Promise<boolean>;
 
 const ACTIONS: Record<Status, Action[]> = {
   active: ["resolve", "ignore"],
@@ -16,28 +33,48 @@ const ACTIONS: Record<Status, Action[]> = {
 
 interface CardProps {
   card: Card;
+  extras: CardExtras | undefined;
+  isNew: boolean;
   /** A location inside it is shown relative to it. */
   cwd: string | undefined;
   diagnosis?: Diagnosis;
   canDiagnose: boolean;
   /** Absent while dshlens cannot be reached. */
   act?: Act;
+  onToggle(): void;
 }
 
 export function CardView(props: CardProps): ReactNode {
-  const { card, cwd } = props;
+  const { card, cwd, isNew, onToggle } = props;
   const t = useWords();
   const [isOpen, setOpen] = useState(false);
+  const item = useRef<HTMLLIElement>(null);
+  const wasOpenBeforeClick = useRef<boolean>();
+  useLayoutEffect(() => {
+    const element = item.current;
+    return () => passFocusOn(element);
+  }, []);
+
+  function toggle({ detail: clicks, currentTarget }: MouseEvent<HTMLElement>): void {
+    const selection = getSelection();
+    const isSelecting =
+      clicks > 0 && !selection?.isCollapsed && currentTarget.contains(selection?.focusNode ?? null);
+    // The first click of a double click cannot know that the second will select a word.
+    if (clicks > 1) {
+      if (isSelecting) setOpen(wasOpenBeforeClick.current ?? isOpen);
+      return;
+    }
+    wasOpenBeforeClick.current = isOpen;
+    if (isSelecting) return;
+    setOpen(!isOpen);
+    onToggle();
+  }
+
   const place = placeOf(card);
   const isInside = cwd !== undefined && place?.startsWith(`${cwd}/`);
   return (
-    <li className="dl-card" data-status={card.status}>
-      <button
-        type="button"
-        className="dl-summary"
-        aria-expanded={isOpen}
-        onClick={() => setOpen(!isOpen)}
-      >
+    <li ref={item} className="dl-card" data-status={card.status} data-new={isNew}>
+      <button type="button" className="dl-summary" aria-expanded={isOpen} onClick={toggle}>
         <span className="dl-line">
           <Icon name="chevron" />
           <strong className="dl-type">
@@ -46,6 +83,7 @@ export function CardView(props: CardProps): ReactNode {
           {card.count > 1 && (
             <Tag title={t("card.count", { count: card.count })}>×{card.count}</Tag>
           )}
+          {isNew && <Tag tone="info">{t("card.new")}</Tag>}
           <span className="dl-spacer" />
           <time className="dl-faint" title={new Date(card.last_seen).toLocaleString()}>
             {age(card.last_seen, t)}
@@ -63,9 +101,22 @@ export function CardView(props: CardProps): ReactNode {
   );
 }
 
-function Detail({ card, diagnosis, canDiagnose, act }: CardProps): ReactNode {
+/** A card that leaves the list hands the focus to the one that takes its place. */
+function passFocusOn(item: HTMLElement | null): void {
+  if (!item?.contains(document.activeElement)) return;
+  const scroller = item.closest<HTMLElement>(".dl-scroll");
+  const place = [...(item.parentElement?.children ?? [])].indexOf(item);
+  // By then every card that leaves with this one has gone.
+  queueMicrotask(() => {
+    const summaries = [...(scroller?.querySelectorAll<HTMLElement>(".dl-summary") ?? [])];
+    (summaries[place] ?? summaries.at(-1) ?? scroller)?.focus({ preventScroll: true });
+  });
+}
+
+function Detail({ card, extras, diagnosis, canDiagnose, act }: CardProps): ReactNode {
   const t = useWords();
   const isWaiting = diagnosis?.state === "waiting";
+  const explanation = (t("locale") === "zh" && extras?.chinese_explanation) || card.explanation;
   const tool = card.tool === card.language ? undefined : card.tool;
   const kind = [t(`category.${card.category}`), LANGUAGES[card.language], tool];
   const code = (text: string | null | undefined): ReactNode => text && <code>{text}</code>;
@@ -86,7 +137,7 @@ function Detail({ card, diagnosis, canDiagnose, act }: CardProps): ReactNode {
   return (
     <div className="dl-detail">
       <Omitted what="card.messageOmitted" count={card.root_cause.lines_omitted} />
-      {card.explanation && <p className="dl-explanation">{card.explanation}</p>}
+      {explanation && <p className="dl-explanation">{explanation}</p>}
       <div className="dl-actions">
         {ACTIONS[card.status].map((action) => (
           <button
@@ -105,7 +156,8 @@ function Detail({ card, diagnosis, canDiagnose, act }: CardProps): ReactNode {
             type="button"
             className="dl-button dl-primary"
             title={t("action.diagnose.more")}
-            disabled={!act || isWaiting}
+            disabled={!act}
+            aria-disabled={isWaiting}
             onClick={() => act?.("diagnose", card.fingerprint)}
           >
             {t(isWaiting ? "action.diagnosing" : "action.diagnose")}
@@ -115,7 +167,8 @@ function Detail({ card, diagnosis, canDiagnose, act }: CardProps): ReactNode {
       {card.diagnosis && (
         <section className="dl-diagnosis">
           <h4>{t("card.diagnosis")}</h4>
-          <p>{card.diagnosis}</p>
+          {extras?.diagnosis.map(markdown)}
+          {extras?.is_diagnosis_cut && <p className="dl-remark">{t("card.diagnosisCut")}</p>}
         </section>
       )}
       {diagnosis?.state === "failed" && (
@@ -136,6 +189,13 @@ function Detail({ card, diagnosis, canDiagnose, act }: CardProps): ReactNode {
       <Omitted what="card.omitted" count={card.context_omitted} />
     </div>
   );
+}
+
+/** dshlens chooses each tag from a short list, and no element gets an attribute of the model's. */
+function markdown(node: MarkdownNode, key: number): ReactNode {
+  if (typeof node === "string") return node;
+  const { tag, start, children } = node;
+  return createElement(tag, { key, start }, ...children.map(markdown));
 }
 
 /** Says what a cap dropped, if anything. */
@@ -160,7 +220,7 @@ function Chain({ causes }: { causes: Cause[] }): ReactNode {
   );
 }
 
-export function placeOf({ location }: Card): string | undefined {
+function placeOf({ location }: Card): string | undefined {
   return location?.file.concat(
     ...[location.line, location.column].map((part) => (part === null ? "" : `:${part}`)),
   );

@@ -26,9 +26,11 @@ interface TabProps {
   /** A turn can change what the session holds, so the report is read again around each. */
   isWorking: boolean;
   isOnline: boolean;
+  /** Gets the time of the report on show, if there is one. */
+  onRead(time: Date | undefined): void;
 }
 
-export function InstructionsTab({ session, isWorking, isOnline }: TabProps): ReactNode {
+export function InstructionsTab({ session, isWorking, isOnline, onRead }: TabProps): ReactNode {
   const t = useWords();
   const [{ report, failure }, setAnswer] = useState<{ report?: Portable; failure?: string }>({});
   const [refreshes, setRefreshes] = useState(0);
@@ -42,6 +44,7 @@ export function InstructionsTab({ session, isWorking, isOnline }: TabProps): Rea
     );
     return () => asking.abort();
   }, [session, isOnline, isWorking, refreshes]);
+  useEffect(() => onRead(report && new Date()), [report, onRead]);
 
   return (
     <>

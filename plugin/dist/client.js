@@ -105,13 +105,55 @@ function urlOf(path) {
 }
 
 // client/hud.tsx
-var import_react7 = require("react");
+var import_react10 = require("react");
+
+// client/arrivals.ts
+var import_react2 = require("react");
+var MAX_REMEMBERED = 5e3;
+function useArrivals(snapshot) {
+  const [arrivals, setArrivals] = (0, import_react2.useState)(/* @__PURE__ */ new Map());
+  const previous = (0, import_react2.useRef)();
+  const lastSeen = (0, import_react2.useRef)(/* @__PURE__ */ new Map());
+  (0, import_react2.useEffect)(() => {
+    const before = previous.current;
+    previous.current = snapshot;
+    if (snapshot === void 0) return;
+    const wasActive = new Set(activeCards(before ?? snapshot).map((card) => card.fingerprint));
+    const hasOccurred = (card) => card.last_seen > (lastSeen.current.get(card.fingerprint) ?? 0);
+    const added = activeCards(snapshot).filter((card) => !wasActive.has(card.fingerprint) && hasOccurred(card)).map((card) => [
+      card.fingerprint,
+      { time: card.last_seen, isSeen: false }
+    ]);
+    if (lastSeen.current.size > MAX_REMEMBERED) lastSeen.current.clear();
+    for (const card of snapshot.cards) lastSeen.current.set(card.fingerprint, card.last_seen);
+    setArrivals((known) => new Map([...known].filter(([id]) => wasActive.has(id)).concat(added)));
+  }, [snapshot]);
+  return {
+    unseen: activeCards(snapshot).filter(
+      (card) => arrivals.get(card.fingerprint)?.isSeen === false
+    ),
+    timeOf: (card) => arrivals.get(card.fingerprint)?.time ?? card.first_seen,
+    markSeen: (fingerprint) => setArrivals((known) => {
+      const marked = [...known].map(([id, { time, isSeen }]) => [
+        id,
+        { time, isSeen: isSeen || fingerprint === void 0 || fingerprint === id }
+      ]);
+      return new Map(marked);
+    })
+  };
+}
+function activeCards(snapshot) {
+  return snapshot?.cards.filter((card) => card.status === "active") ?? [];
+}
+
+// client/panel.tsx
+var import_react8 = require("react");
 
 // client/board.tsx
-var import_react4 = require("react");
+var import_react6 = require("react");
 
 // client/card.tsx
-var import_react3 = require("react");
+var import_react4 = require("react");
 
 // client/parts.tsx
 var import_jsx_runtime = require("react/jsx-runtime");
@@ -185,18 +227,21 @@ function moveFocus(event, selector, back, forward) {
 }
 
 // client/words.ts
-var import_react2 = require("react");
+var import_react3 = require("react");
 var PHRASES = {
+  locale: ["en", "zh"],
   loading: ["Loading…", "加载中…"],
   "health.unknown": ["No result yet", "暂无结果"],
   "health.healthy": ["Healthy", "正常"],
   "health.one": ["1 error", "1 个错误"],
   "health.many": ["{count} errors", "{count} 个错误"],
+  "health.new": ["{count} new", "{count} 个新错误"],
   "health.off": ["Off", "已关闭"],
   "health.offline": ["Offline", "离线"],
   "state.connecting": ["Connecting", "连接中"],
   "state.starting": ["Starting", "启动中"],
   "state.running": ["Live", "实时"],
+  "state.readAt": ["As of {time}", "读取于 {time}"],
   "state.lost": ["Disconnected", "已断开"],
   "state.down": ["Not running", "未运行"],
   "state.lost.why": [
@@ -218,9 +263,19 @@ var PHRASES = {
   "board.failed": ["The errors cannot be shown: {reason}.", "无法显示错误：{reason}。"],
   "board.actionFailed": ["That did not work: {reason}.", "操作未成功：{reason}。"],
   "board.export": ["Export as {format}", "导出为 {format}"],
-  "board.clearResolved": ["Clear resolved", "清除已解决"],
+  "board.clear-resolved": ["Clear resolved", "清除已解决"],
   "board.clear": ["Clear all", "全部清除"],
-  "board.clearSure": ["Really clear all?", "确定全部清除？"],
+  "board.cleared": ["Cleared {count} cards.", "已清除 {count} 张卡片。"],
+  "board.cleared.one": ["Cleared 1 card.", "已清除 1 张卡片。"],
+  "board.undo": ["Undo", "撤销"],
+  "board.dismiss": ["Dismiss", "知道了"],
+  "board.newCard": ["New error: {title}", "新错误：{title}"],
+  "ask.clear": ["Delete all {count} cards?", "删除全部 {count} 张卡片？"],
+  "ask.clear.one": ["Delete 1 card?", "删除 1 张卡片？"],
+  "ask.clear-resolved": ["Delete {count} resolved cards?", "删除 {count} 张已解决的卡片？"],
+  "ask.clear-resolved.one": ["Delete 1 resolved card?", "删除 1 张已解决的卡片？"],
+  "ask.yes": ["Delete", "删除"],
+  "ask.no": ["Cancel", "取消"],
   "list.active": ["Active", "未解决"],
   "list.resolved": ["Resolved", "已解决"],
   "list.ignored": ["Ignored", "已忽略"],
@@ -270,6 +325,7 @@ var PHRASES = {
     "已损坏或需要新版 dshlens 的卡片：{count}。"
   ],
   "card.count": ["Seen {count} times", "出现 {count} 次"],
+  "card.new": ["New", "新"],
   "card.chain": ["Causes", "原因链"],
   "card.code": ["Code", "代码"],
   "card.test": ["Test", "测试"],
@@ -283,6 +339,7 @@ var PHRASES = {
   "card.messageOmitted": ["Lines of the message left out: {count}", "消息中省略的行数：{count}"],
   "card.chainOmitted": ["Wrappers left out: {count}", "省略的外层错误数：{count}"],
   "card.diagnosis": ["Diagnosis by the model", "模型的诊断"],
+  "card.diagnosisCut": ["The answer was cut off here.", "回答在此处被截断。"],
   "card.diagnosisFailed": ["No diagnosis: {reason}.", "诊断失败：{reason}。"],
   "capture.stream": ["Live, from the job's stream", "实时，来自任务输出流"],
   "capture.terminal": ["Live, from a terminal", "实时，来自终端"],
@@ -378,9 +435,9 @@ function dictionary(column) {
   return Object.fromEntries(Object.entries(PHRASES).map(([key, phrase]) => [key, phrase[column]]));
 }
 var DICTIONARIES = { en: dictionary(0), zh: dictionary(1) };
-var Words = (0, import_react2.createContext)((key) => key);
+var Words = (0, import_react3.createContext)((key) => key);
 function useWords() {
-  return (0, import_react2.useContext)(Words);
+  return (0, import_react3.useContext)(Words);
 }
 
 // client/card.tsx
@@ -391,41 +448,61 @@ var ACTIONS = {
   ignored: ["unignore"]
 };
 function CardView(props) {
-  const { card, cwd } = props;
+  const { card, cwd, isNew, onToggle } = props;
   const t = useWords();
-  const [isOpen, setOpen] = (0, import_react3.useState)(false);
+  const [isOpen, setOpen] = (0, import_react4.useState)(false);
+  const item = (0, import_react4.useRef)(null);
+  const wasOpenBeforeClick = (0, import_react4.useRef)();
+  (0, import_react4.useLayoutEffect)(() => {
+    const element = item.current;
+    return () => passFocusOn(element);
+  }, []);
+  function toggle({ detail: clicks, currentTarget }) {
+    const selection = getSelection();
+    const isSelecting = clicks > 0 && !selection?.isCollapsed && currentTarget.contains(selection?.focusNode ?? null);
+    if (clicks > 1) {
+      if (isSelecting) setOpen(wasOpenBeforeClick.current ?? isOpen);
+      return;
+    }
+    wasOpenBeforeClick.current = isOpen;
+    if (isSelecting) return;
+    setOpen(!isOpen);
+    onToggle();
+  }
   const place = placeOf(card);
   const isInside = cwd !== void 0 && place?.startsWith(`${cwd}/`);
-  return /* @__PURE__ */ (0, import_jsx_runtime2.jsxs)("li", { className: "dl-card", "data-status": card.status, children: [
-    /* @__PURE__ */ (0, import_jsx_runtime2.jsxs)(
-      "button",
-      {
-        type: "button",
-        className: "dl-summary",
-        "aria-expanded": isOpen,
-        onClick: () => setOpen(!isOpen),
-        children: [
-          /* @__PURE__ */ (0, import_jsx_runtime2.jsxs)("span", { className: "dl-line", children: [
-            /* @__PURE__ */ (0, import_jsx_runtime2.jsx)(Icon, { name: "chevron" }),
-            /* @__PURE__ */ (0, import_jsx_runtime2.jsx)("strong", { className: "dl-type", children: card.root_cause.type ?? t(`category.${card.category}`) }),
-            card.count > 1 && /* @__PURE__ */ (0, import_jsx_runtime2.jsxs)(Tag, { title: t("card.count", { count: card.count }), children: [
-              "×",
-              card.count
-            ] }),
-            /* @__PURE__ */ (0, import_jsx_runtime2.jsx)("span", { className: "dl-spacer" }),
-            /* @__PURE__ */ (0, import_jsx_runtime2.jsx)("time", { className: "dl-faint", title: new Date(card.last_seen).toLocaleString(), children: age(card.last_seen, t) })
-          ] }),
-          /* @__PURE__ */ (0, import_jsx_runtime2.jsx)("span", { className: "dl-message", children: card.root_cause.message }),
-          place && /* @__PURE__ */ (0, import_jsx_runtime2.jsx)("code", { className: "dl-place", title: place, children: isInside ? place.slice(cwd.length + 1) : place })
-        ]
-      }
-    ),
+  return /* @__PURE__ */ (0, import_jsx_runtime2.jsxs)("li", { ref: item, className: "dl-card", "data-status": card.status, "data-new": isNew, children: [
+    /* @__PURE__ */ (0, import_jsx_runtime2.jsxs)("button", { type: "button", className: "dl-summary", "aria-expanded": isOpen, onClick: toggle, children: [
+      /* @__PURE__ */ (0, import_jsx_runtime2.jsxs)("span", { className: "dl-line", children: [
+        /* @__PURE__ */ (0, import_jsx_runtime2.jsx)(Icon, { name: "chevron" }),
+        /* @__PURE__ */ (0, import_jsx_runtime2.jsx)("strong", { className: "dl-type", children: card.root_cause.type ?? t(`category.${card.category}`) }),
+        card.count > 1 && /* @__PURE__ */ (0, import_jsx_runtime2.jsxs)(Tag, { title: t("card.count", { count: card.count }), children: [
+          "×",
+          card.count
+        ] }),
+        isNew && /* @__PURE__ */ (0, import_jsx_runtime2.jsx)(Tag, { tone: "info", children: t("card.new") }),
+        /* @__PURE__ */ (0, import_jsx_runtime2.jsx)("span", { className: "dl-spacer" }),
+        /* @__PURE__ */ (0, import_jsx_runtime2.jsx)("time", { className: "dl-faint", title: new Date(card.last_seen).toLocaleString(), children: age(card.last_seen, t) })
+      ] }),
+      /* @__PURE__ */ (0, import_jsx_runtime2.jsx)("span", { className: "dl-message", children: card.root_cause.message }),
+      place && /* @__PURE__ */ (0, import_jsx_runtime2.jsx)("code", { className: "dl-place", title: place, children: isInside ? place.slice(cwd.length + 1) : place })
+    ] }),
     isOpen && /* @__PURE__ */ (0, import_jsx_runtime2.jsx)(Detail, { ...props })
   ] });
 }
-function Detail({ card, diagnosis, canDiagnose, act }) {
+function passFocusOn(item) {
+  if (!item?.contains(document.activeElement)) return;
+  const scroller = item.closest(".dl-scroll");
+  const place = [...item.parentElement?.children ?? []].indexOf(item);
+  queueMicrotask(() => {
+    const summaries = [...scroller?.querySelectorAll(".dl-summary") ?? []];
+    (summaries[place] ?? summaries.at(-1) ?? scroller)?.focus({ preventScroll: true });
+  });
+}
+function Detail({ card, extras, diagnosis, canDiagnose, act }) {
   const t = useWords();
   const isWaiting = diagnosis?.state === "waiting";
+  const explanation = t("locale") === "zh" && extras?.chinese_explanation || card.explanation;
   const tool = card.tool === card.language ? void 0 : card.tool;
   const kind = [t(`category.${card.category}`), LANGUAGES[card.language], tool];
   const code = (text) => text && /* @__PURE__ */ (0, import_jsx_runtime2.jsx)("code", { children: text });
@@ -445,7 +522,7 @@ function Detail({ card, diagnosis, canDiagnose, act }) {
   ];
   return /* @__PURE__ */ (0, import_jsx_runtime2.jsxs)("div", { className: "dl-detail", children: [
     /* @__PURE__ */ (0, import_jsx_runtime2.jsx)(Omitted, { what: "card.messageOmitted", count: card.root_cause.lines_omitted }),
-    card.explanation && /* @__PURE__ */ (0, import_jsx_runtime2.jsx)("p", { className: "dl-explanation", children: card.explanation }),
+    explanation && /* @__PURE__ */ (0, import_jsx_runtime2.jsx)("p", { className: "dl-explanation", children: explanation }),
     /* @__PURE__ */ (0, import_jsx_runtime2.jsxs)("div", { className: "dl-actions", children: [
       ACTIONS[card.status].map((action) => /* @__PURE__ */ (0, import_jsx_runtime2.jsx)(
         "button",
@@ -465,7 +542,8 @@ function Detail({ card, diagnosis, canDiagnose, act }) {
           type: "button",
           className: "dl-button dl-primary",
           title: t("action.diagnose.more"),
-          disabled: !act || isWaiting,
+          disabled: !act,
+          "aria-disabled": isWaiting,
           onClick: () => act?.("diagnose", card.fingerprint),
           children: t(isWaiting ? "action.diagnosing" : "action.diagnose")
         }
@@ -473,7 +551,8 @@ function Detail({ card, diagnosis, canDiagnose, act }) {
     ] }),
     card.diagnosis && /* @__PURE__ */ (0, import_jsx_runtime2.jsxs)("section", { className: "dl-diagnosis", children: [
       /* @__PURE__ */ (0, import_jsx_runtime2.jsx)("h4", { children: t("card.diagnosis") }),
-      /* @__PURE__ */ (0, import_jsx_runtime2.jsx)("p", { children: card.diagnosis })
+      extras?.diagnosis.map(markdown),
+      extras?.is_diagnosis_cut && /* @__PURE__ */ (0, import_jsx_runtime2.jsx)("p", { className: "dl-remark", children: t("card.diagnosisCut") })
     ] }),
     diagnosis?.state === "failed" && /* @__PURE__ */ (0, import_jsx_runtime2.jsx)(Notice, { tone: "bad", children: t("card.diagnosisFailed", { reason: diagnosis.reason }) }),
     /* @__PURE__ */ (0, import_jsx_runtime2.jsx)("dl", { className: "dl-facts", children: facts.filter(([, value]) => value).map(([name, value]) => /* @__PURE__ */ (0, import_jsx_runtime2.jsxs)("div", { children: [
@@ -484,6 +563,11 @@ function Detail({ card, diagnosis, canDiagnose, act }) {
     card.context.length > 0 && /* @__PURE__ */ (0, import_jsx_runtime2.jsx)("pre", { className: "dl-context", children: card.context.join("\n") }),
     /* @__PURE__ */ (0, import_jsx_runtime2.jsx)(Omitted, { what: "card.omitted", count: card.context_omitted })
   ] });
+}
+function markdown(node, key) {
+  if (typeof node === "string") return node;
+  const { tag, start, children } = node;
+  return (0, import_react4.createElement)(tag, { key, start }, ...children.map(markdown));
 }
 function Omitted({ what, count }) {
   const t = useWords();
@@ -513,113 +597,18 @@ function age(time, t) {
   return t("age.days", { count: Math.floor(minutes / 1440) });
 }
 
-// client/board.tsx
+// client/filters.tsx
 var import_jsx_runtime3 = require("react/jsx-runtime");
-var LISTS = ["active", "resolved", "ignored"];
-var CLOCK_TICK_MS = 3e4;
-var DOWNLOAD_MS = 6e4;
-function BoardView({ live, session, cwd }) {
-  const t = useWords();
-  const [list, setList] = (0, import_react4.useState)("active");
-  const [filter, setFilter] = (0, import_react4.useState)({ text: "", language: "", category: "" });
-  const [failure, setFailure] = (0, import_react4.useState)();
-  const scroller = (0, import_react4.useRef)(null);
-  useClock();
-  const { board, status, refusal } = live;
-  if (board === void 0) {
-    if (refusal) return /* @__PURE__ */ (0, import_jsx_runtime3.jsx)(Notice, { tone: "bad", children: t("board.failed", { reason: refusal }) });
-    return isRunning(live) && /* @__PURE__ */ (0, import_jsx_runtime3.jsx)(Empty, { title: t("loading") });
-  }
-  const { snapshot } = board;
-  const act = isRunning(live) ? (route, fingerprint) => {
-    setFailure(void 0);
-    scroller.current?.focus({ preventScroll: true });
-    const body = JSON.stringify({ fingerprint });
-    request(session, route, { method: "POST", body }).catch(
-      (error) => setFailure(error.message)
-    );
-  } : void 0;
-  const cards = snapshot.cards.filter((card) => card.status === list && matches(card, filter));
-  const canDiagnose = status?.settings.diagnosis === true;
-  return /* @__PURE__ */ (0, import_jsx_runtime3.jsxs)(import_jsx_runtime3.Fragment, { children: [
-    /* @__PURE__ */ (0, import_jsx_runtime3.jsxs)("div", { className: "dl-toolbar", children: [
-      /* @__PURE__ */ (0, import_jsx_runtime3.jsx)(
-        Tabs,
-        {
-          label: t("board.lists"),
-          className: "dl-segments",
-          tabs: LISTS,
-          current: list,
-          onSelect: setList,
-          children: (list2) => /* @__PURE__ */ (0, import_jsx_runtime3.jsxs)(import_jsx_runtime3.Fragment, { children: [
-            t(`list.${list2}`),
-            " ",
-            /* @__PURE__ */ (0, import_jsx_runtime3.jsx)("span", { className: "dl-count", children: snapshot.counts[list2] })
-          ] })
-        }
-      ),
-      snapshot.cards.length > 0 && /* @__PURE__ */ (0, import_jsx_runtime3.jsx)(Filters, { cards: snapshot.cards, filter, onChange: setFilter })
-    ] }),
-    failure && /* @__PURE__ */ (0, import_jsx_runtime3.jsx)(Notice, { tone: "bad", children: t("board.actionFailed", { reason: failure }) }),
-    /* @__PURE__ */ (0, import_jsx_runtime3.jsxs)("div", { className: "dl-scroll", ref: scroller, tabIndex: -1, children: [
-      notes(snapshot, t).map((note) => /* @__PURE__ */ (0, import_jsx_runtime3.jsx)(Notice, { tone: "warn", children: note }, note)),
-      cards.length === 0 ? /* @__PURE__ */ (0, import_jsx_runtime3.jsx)(Nothing, { snapshot, list }) : /* @__PURE__ */ (0, import_jsx_runtime3.jsx)(
-        "ul",
-        {
-          className: "dl-cards",
-          onKeyDown: (event) => moveFocus(event, ".dl-summary", "ArrowUp", "ArrowDown"),
-          children: cards.map((card) => /* @__PURE__ */ (0, import_jsx_runtime3.jsx)(
-            CardView,
-            {
-              card,
-              cwd,
-              diagnosis: snapshot.diagnoses[card.fingerprint],
-              canDiagnose,
-              act
-            },
-            card.fingerprint
-          ))
-        }
-      )
-    ] }),
-    /* @__PURE__ */ (0, import_jsx_runtime3.jsx)(Footer, { board, list, act })
-  ] });
-}
-function useClock() {
-  const [, setNow] = (0, import_react4.useState)(0);
-  (0, import_react4.useEffect)(() => {
-    const timer = setInterval(() => setNow(Date.now()), CLOCK_TICK_MS);
-    return () => clearInterval(timer);
-  }, []);
-}
-function matches(card, { text, language, category }) {
-  if (language && card.language !== language || category && card.category !== category)
-    return false;
-  const causes = [card.root_cause, ...card.chain].flatMap(({ type, code, message }) => [
-    type,
-    code,
-    message
-  ]);
-  const facts = [...causes, placeOf(card), card.tool, card.test, card.service, card.command];
-  const all = facts.join("\n").toLowerCase();
-  return text.toLowerCase().split(/\s+/).every((word) => all.includes(word));
-}
-function notes({ enabled, storage, dropped, unreadable }, t) {
-  return [
-    !enabled && t("note.off"),
-    storage.state === "absent" && t("note.noStorage"),
-    storage.state === "failing" && t("note.storageFails", { reason: storage.reason }),
-    dropped.cards > 0 && t("note.droppedCards", { count: dropped.cards }),
-    dropped.group_members > 0 && t("note.droppedMembers", { count: dropped.group_members }),
-    dropped.line_bytes > 0 && t("note.cutBytes", { count: dropped.line_bytes }),
-    dropped.gaps > 0 && t("note.gaps", { count: dropped.gaps }),
-    unreadable > 0 && t("note.unreadable", { count: unreadable })
-  ].filter((note) => note !== false);
-}
-function Nothing({ snapshot, list }) {
-  const t = useWords();
-  if (snapshot.counts[list] > 0) return /* @__PURE__ */ (0, import_jsx_runtime3.jsx)(Empty, { title: t("empty.filtered") });
-  return /* @__PURE__ */ (0, import_jsx_runtime3.jsx)(Empty, { title: t(`empty.${list}`), children: t(`empty.${list}.more`) });
+var NO_FILTER = { text: "", language: "", category: "" };
+function matchingCards(board, filter, t) {
+  const words = filter.text.toLowerCase().split(/\s+/);
+  return board.snapshot.cards.filter((card) => {
+    if (filter.language && card.language !== filter.language) return false;
+    if (filter.category && card.category !== filter.category) return false;
+    const category = t(`category.${card.category}`);
+    const text = board.extras[card.fingerprint]?.search_text ?? "";
+    return words.every((word) => text.includes(word) || category.includes(word));
+  });
 }
 function Filters({ cards, filter, onChange }) {
   const t = useWords();
@@ -656,12 +645,36 @@ function Filters({ cards, filter, onChange }) {
     choice("category", (category) => t(`category.${category}`))
   ] });
 }
-function Footer({ board, list, act }) {
+
+// client/footer.tsx
+var import_react5 = require("react");
+var import_jsx_runtime4 = require("react/jsx-runtime");
+var DOWNLOAD_MS = 6e4;
+function Footer({ board, cards, list, act }) {
   const t = useWords();
-  const [isAsking, setAsking] = (0, import_react4.useState)(false);
-  const { snapshot, markdown } = board;
-  const isEmpty = snapshot.cards.length === 0;
-  const exporter = (format, ending, text) => /* @__PURE__ */ (0, import_jsx_runtime3.jsxs)(
+  const [asked, setAsked] = (0, import_react5.useState)();
+  const [cleared, setCleared] = (0, import_react5.useState)();
+  const opener = (0, import_react5.useRef)();
+  const { snapshot, markdown: markdown2 } = board;
+  const counts = {
+    clear: cards.length,
+    "clear-resolved": cards.filter((card) => card.status === "resolved").length
+  };
+  function dismiss() {
+    setAsked(void 0);
+    setCleared(void 0);
+    opener.current?.focus();
+  }
+  async function clear(route) {
+    const count = counts[route];
+    dismiss();
+    if (await act?.(route)) setCleared(count);
+  }
+  function undo() {
+    dismiss();
+    void act?.("undo-clear");
+  }
+  const exportButton = (format, ending, text) => /* @__PURE__ */ (0, import_jsx_runtime4.jsxs)(
     "button",
     {
       type: "button",
@@ -669,39 +682,82 @@ function Footer({ board, list, act }) {
       "aria-label": t("board.export", { format }),
       onClick: () => save(`errors-${snapshot.session}.${ending}`, text()),
       children: [
-        /* @__PURE__ */ (0, import_jsx_runtime3.jsx)(Icon, { name: "download" }),
+        /* @__PURE__ */ (0, import_jsx_runtime4.jsx)(Icon, { name: "download" }),
         format
       ]
     }
   );
-  return /* @__PURE__ */ (0, import_jsx_runtime3.jsxs)("footer", { className: "dl-footer", children: [
-    exporter("JSON", "json", () => `${JSON.stringify(snapshot, null, 2)}
-`),
-    exporter("Markdown", "md", () => markdown),
-    /* @__PURE__ */ (0, import_jsx_runtime3.jsx)("span", { className: "dl-spacer" }),
-    list === "resolved" && /* @__PURE__ */ (0, import_jsx_runtime3.jsx)(
-      "button",
+  const clearButton = (route) => /* @__PURE__ */ (0, import_jsx_runtime4.jsx)(
+    "button",
+    {
+      type: "button",
+      className: "dl-quiet",
+      "aria-disabled": !act || counts[route] === 0,
+      onClick: ({ currentTarget }) => {
+        opener.current = currentTarget;
+        if (act && counts[route] > 0) setAsked(route);
+      },
+      children: t(`board.${route}`)
+    }
+  );
+  return /* @__PURE__ */ (0, import_jsx_runtime4.jsxs)(import_jsx_runtime4.Fragment, { children: [
+    asked && /* @__PURE__ */ (0, import_jsx_runtime4.jsx)(
+      Question,
       {
-        type: "button",
-        className: "dl-quiet",
-        disabled: !act || snapshot.counts.resolved === 0,
-        onClick: () => act?.("clear-resolved"),
-        children: t("board.clearResolved")
+        text: t(counts[asked] === 1 ? `ask.${asked}.one` : `ask.${asked}`, {
+          count: counts[asked]
+        }),
+        onYes: () => clear(asked),
+        onNo: dismiss
       }
     ),
-    /* @__PURE__ */ (0, import_jsx_runtime3.jsx)(
-      "button",
-      {
-        type: "button",
-        className: "dl-quiet",
-        "data-tone": isAsking ? "bad" : void 0,
-        disabled: !act || isEmpty,
-        onBlur: () => setAsking(false),
-        onClick: () => isAsking ? act?.("clear") : setAsking(true),
-        children: t(isAsking ? "board.clearSure" : "board.clear")
-      }
-    )
+    !asked && cleared !== void 0 && /* @__PURE__ */ (0, import_jsx_runtime4.jsxs)("div", { className: "dl-bar", role: "status", children: [
+      /* @__PURE__ */ (0, import_jsx_runtime4.jsx)("span", { children: t(cleared === 1 ? "board.cleared.one" : "board.cleared", { count: cleared }) }),
+      /* @__PURE__ */ (0, import_jsx_runtime4.jsx)("button", { type: "button", className: "dl-button", disabled: !act, onClick: undo, children: t("board.undo") }),
+      /* @__PURE__ */ (0, import_jsx_runtime4.jsx)(
+        "button",
+        {
+          type: "button",
+          className: "dl-icon-button",
+          "aria-label": t("board.dismiss"),
+          onClick: dismiss,
+          children: /* @__PURE__ */ (0, import_jsx_runtime4.jsx)(Icon, { name: "close" })
+        }
+      )
+    ] }),
+    /* @__PURE__ */ (0, import_jsx_runtime4.jsxs)("footer", { className: "dl-footer", children: [
+      exportButton("JSON", "json", () => `${JSON.stringify(snapshot, null, 2)}
+`),
+      exportButton("Markdown", "md", () => markdown2),
+      /* @__PURE__ */ (0, import_jsx_runtime4.jsx)("span", { className: "dl-spacer" }),
+      list === "resolved" && clearButton("clear-resolved"),
+      clearButton("clear")
+    ] })
   ] });
+}
+function Question({ text, onYes, onNo }) {
+  const t = useWords();
+  const no = (0, import_react5.useRef)(null);
+  (0, import_react5.useEffect)(() => no.current?.focus(), []);
+  return /* @__PURE__ */ (0, import_jsx_runtime4.jsxs)(
+    "div",
+    {
+      className: "dl-bar",
+      "data-tone": "bad",
+      role: "alertdialog",
+      "aria-label": text,
+      onKeyDown: (event) => {
+        if (event.key !== "Escape") return;
+        event.stopPropagation();
+        onNo();
+      },
+      children: [
+        /* @__PURE__ */ (0, import_jsx_runtime4.jsx)("span", { children: text }),
+        /* @__PURE__ */ (0, import_jsx_runtime4.jsx)("button", { type: "button", className: "dl-button dl-toned", onClick: onYes, children: t("ask.yes") }),
+        /* @__PURE__ */ (0, import_jsx_runtime4.jsx)("button", { ref: no, type: "button", className: "dl-button", onClick: onNo, children: t("ask.no") })
+      ]
+    }
+  );
 }
 function save(name, text) {
   const href = URL.createObjectURL(new Blob([text], { type: "application/octet-stream" }));
@@ -709,20 +765,130 @@ function save(name, text) {
   setTimeout(() => URL.revokeObjectURL(href), DOWNLOAD_MS);
 }
 
+// client/board.tsx
+var import_jsx_runtime5 = require("react/jsx-runtime");
+var LISTS = ["active", "resolved", "ignored"];
+var CLOCK_TICK_MS = 3e4;
+function BoardView({
+  live,
+  session,
+  cwd,
+  arrivals,
+  filter,
+  onFilter
+}) {
+  const t = useWords();
+  const [list, setList] = (0, import_react6.useState)("active");
+  const [failure, setFailure] = (0, import_react6.useState)();
+  useClock();
+  const { board, status, refusal } = live;
+  if (board === void 0) {
+    if (refusal) return /* @__PURE__ */ (0, import_jsx_runtime5.jsx)(Notice, { tone: "bad", children: t("board.failed", { reason: refusal }) });
+    return isRunning(live) && /* @__PURE__ */ (0, import_jsx_runtime5.jsx)(Empty, { title: t("loading") });
+  }
+  const { snapshot } = board;
+  const post = async (route, fingerprint) => {
+    setFailure(void 0);
+    try {
+      await request(session, route, { method: "POST", body: JSON.stringify({ fingerprint }) });
+      return true;
+    } catch (error) {
+      setFailure(error.message);
+      return false;
+    }
+  };
+  const act = isRunning(live) ? post : void 0;
+  const matching = matchingCards(board, filter, t);
+  const listed = (list2) => matching.filter((card) => card.status === list2);
+  const timeOf = (card) => card.resolution?.at ?? arrivals.timeOf(card);
+  const cards = listed(list).sort((one, other) => timeOf(other) - timeOf(one));
+  return /* @__PURE__ */ (0, import_jsx_runtime5.jsxs)(import_jsx_runtime5.Fragment, { children: [
+    /* @__PURE__ */ (0, import_jsx_runtime5.jsxs)("div", { className: "dl-toolbar", children: [
+      /* @__PURE__ */ (0, import_jsx_runtime5.jsx)(
+        Tabs,
+        {
+          label: t("board.lists"),
+          className: "dl-segments",
+          tabs: LISTS,
+          current: list,
+          onSelect: setList,
+          children: (list2) => /* @__PURE__ */ (0, import_jsx_runtime5.jsxs)(import_jsx_runtime5.Fragment, { children: [
+            t(`list.${list2}`),
+            " ",
+            /* @__PURE__ */ (0, import_jsx_runtime5.jsx)("span", { className: "dl-count", children: listed(list2).length }),
+            list2 === "active" && arrivals.unseen.length > 0 && /* @__PURE__ */ (0, import_jsx_runtime5.jsx)(Dot, { tone: "info" })
+          ] })
+        }
+      ),
+      snapshot.cards.length > 0 && /* @__PURE__ */ (0, import_jsx_runtime5.jsx)(Filters, { cards: snapshot.cards, filter, onChange: onFilter })
+    ] }),
+    failure && /* @__PURE__ */ (0, import_jsx_runtime5.jsx)(Notice, { tone: "bad", children: t("board.actionFailed", { reason: failure }) }),
+    /* @__PURE__ */ (0, import_jsx_runtime5.jsxs)("div", { className: "dl-scroll", tabIndex: -1, children: [
+      notes(snapshot, t).map((note) => /* @__PURE__ */ (0, import_jsx_runtime5.jsx)(Notice, { tone: "warn", children: note }, note)),
+      cards.length === 0 ? /* @__PURE__ */ (0, import_jsx_runtime5.jsx)(Nothing, { snapshot, list }) : /* @__PURE__ */ (0, import_jsx_runtime5.jsx)(
+        "ul",
+        {
+          className: "dl-cards",
+          onKeyDown: (event) => moveFocus(event, ".dl-summary", "ArrowUp", "ArrowDown"),
+          children: cards.map((card) => /* @__PURE__ */ (0, import_jsx_runtime5.jsx)(
+            CardView,
+            {
+              card,
+              extras: board.extras[card.fingerprint],
+              cwd,
+              isNew: arrivals.unseen.includes(card),
+              diagnosis: snapshot.diagnoses[card.fingerprint],
+              canDiagnose: status?.settings.diagnosis === true,
+              act,
+              onToggle: () => arrivals.markSeen(card.fingerprint)
+            },
+            card.fingerprint
+          ))
+        }
+      )
+    ] }),
+    /* @__PURE__ */ (0, import_jsx_runtime5.jsx)(Footer, { board, cards: snapshot.cards, list, act })
+  ] });
+}
+function useClock() {
+  const [, setNow] = (0, import_react6.useState)(0);
+  (0, import_react6.useEffect)(() => {
+    const timer = setInterval(() => setNow(Date.now()), CLOCK_TICK_MS);
+    return () => clearInterval(timer);
+  }, []);
+}
+function notes({ enabled, storage, dropped, unreadable }, t) {
+  return [
+    !enabled && t("note.off"),
+    storage.state === "absent" && t("note.noStorage"),
+    storage.state === "failing" && t("note.storageFails", { reason: storage.reason }),
+    dropped.cards > 0 && t("note.droppedCards", { count: dropped.cards }),
+    dropped.group_members > 0 && t("note.droppedMembers", { count: dropped.group_members }),
+    dropped.line_bytes > 0 && t("note.cutBytes", { count: dropped.line_bytes }),
+    dropped.gaps > 0 && t("note.gaps", { count: dropped.gaps }),
+    unreadable > 0 && t("note.unreadable", { count: unreadable })
+  ].filter((note) => note !== false);
+}
+function Nothing({ snapshot, list }) {
+  const t = useWords();
+  if (snapshot.counts[list] > 0) return /* @__PURE__ */ (0, import_jsx_runtime5.jsx)(Empty, { title: t("empty.filtered") });
+  return /* @__PURE__ */ (0, import_jsx_runtime5.jsx)(Empty, { title: t(`empty.${list}`), children: t(`empty.${list}.more`) });
+}
+
 // client/instructions.tsx
-var import_react5 = require("react");
-var import_jsx_runtime4 = require("react/jsx-runtime");
+var import_react7 = require("react");
+var import_jsx_runtime6 = require("react/jsx-runtime");
 var TITLES = { dsh: "DSH", codex: "Codex", claude: "Claude Code" };
 var EVIDENCE_TONES = {
   observed: "good",
   predicted: "info",
   unavailable: "warn"
 };
-function InstructionsTab({ session, isWorking, isOnline }) {
+function InstructionsTab({ session, isWorking, isOnline, onRead }) {
   const t = useWords();
-  const [{ report, failure }, setAnswer] = (0, import_react5.useState)({});
-  const [refreshes, setRefreshes] = (0, import_react5.useState)(0);
-  (0, import_react5.useEffect)(() => {
+  const [{ report, failure }, setAnswer] = (0, import_react7.useState)({});
+  const [refreshes, setRefreshes] = (0, import_react7.useState)(0);
+  (0, import_react7.useEffect)(() => {
     if (!isOnline) return;
     const asking = new AbortController();
     request(session, "instructions", { signal: asking.signal }).then(
@@ -731,15 +897,16 @@ function InstructionsTab({ session, isWorking, isOnline }) {
     );
     return () => asking.abort();
   }, [session, isOnline, isWorking, refreshes]);
-  return /* @__PURE__ */ (0, import_jsx_runtime4.jsxs)(import_jsx_runtime4.Fragment, { children: [
-    /* @__PURE__ */ (0, import_jsx_runtime4.jsxs)("div", { className: "dl-scroll", children: [
-      failure && /* @__PURE__ */ (0, import_jsx_runtime4.jsx)(Notice, { tone: "bad", children: t("told.failed", { reason: failure }) }),
-      report ? /* @__PURE__ */ (0, import_jsx_runtime4.jsx)(Report, { report }) : isOnline && !failure && /* @__PURE__ */ (0, import_jsx_runtime4.jsx)(Empty, { title: t("loading") })
+  (0, import_react7.useEffect)(() => onRead(report && /* @__PURE__ */ new Date()), [report, onRead]);
+  return /* @__PURE__ */ (0, import_jsx_runtime6.jsxs)(import_jsx_runtime6.Fragment, { children: [
+    /* @__PURE__ */ (0, import_jsx_runtime6.jsxs)("div", { className: "dl-scroll", children: [
+      failure && /* @__PURE__ */ (0, import_jsx_runtime6.jsx)(Notice, { tone: "bad", children: t("told.failed", { reason: failure }) }),
+      report ? /* @__PURE__ */ (0, import_jsx_runtime6.jsx)(Report, { report }) : isOnline && !failure && /* @__PURE__ */ (0, import_jsx_runtime6.jsx)(Empty, { title: t("loading") })
     ] }),
-    /* @__PURE__ */ (0, import_jsx_runtime4.jsxs)("footer", { className: "dl-footer", children: [
-      /* @__PURE__ */ (0, import_jsx_runtime4.jsx)("span", { className: "dl-faint dl-legend", children: t("told.legend") }),
-      /* @__PURE__ */ (0, import_jsx_runtime4.jsx)("span", { className: "dl-spacer" }),
-      /* @__PURE__ */ (0, import_jsx_runtime4.jsxs)(
+    /* @__PURE__ */ (0, import_jsx_runtime6.jsxs)("footer", { className: "dl-footer", children: [
+      /* @__PURE__ */ (0, import_jsx_runtime6.jsx)("span", { className: "dl-faint dl-legend", children: t("told.legend") }),
+      /* @__PURE__ */ (0, import_jsx_runtime6.jsx)("span", { className: "dl-spacer" }),
+      /* @__PURE__ */ (0, import_jsx_runtime6.jsxs)(
         "button",
         {
           type: "button",
@@ -747,7 +914,7 @@ function InstructionsTab({ session, isWorking, isOnline }) {
           disabled: !isOnline,
           onClick: () => setRefreshes(refreshes + 1),
           children: [
-            /* @__PURE__ */ (0, import_jsx_runtime4.jsx)(Icon, { name: "refresh" }),
+            /* @__PURE__ */ (0, import_jsx_runtime6.jsx)(Icon, { name: "refresh" }),
             t("told.refresh")
           ]
         }
@@ -760,13 +927,13 @@ function InstructionsToolView({ block }) {
   const isSettled = block.kind === "tool-result";
   const report = block.meta?.schema === 1 ? block.meta : void 0;
   const text = block.content?.map((part) => part.text).join("\n");
-  return /* @__PURE__ */ (0, import_jsx_runtime4.jsxs)("section", { className: "dl dl-tool", "aria-label": t("told.title"), children: [
-    /* @__PURE__ */ (0, import_jsx_runtime4.jsxs)("h3", { children: [
-      /* @__PURE__ */ (0, import_jsx_runtime4.jsx)(Icon, { name: "file" }),
+  return /* @__PURE__ */ (0, import_jsx_runtime6.jsxs)("section", { className: "dl dl-tool", "aria-label": t("told.title"), children: [
+    /* @__PURE__ */ (0, import_jsx_runtime6.jsxs)("h3", { children: [
+      /* @__PURE__ */ (0, import_jsx_runtime6.jsx)(Icon, { name: "file" }),
       t(isSettled ? "told.title" : "told.comparing")
     ] }),
-    report && /* @__PURE__ */ (0, import_jsx_runtime4.jsx)(Report, { report }),
-    isSettled && !report && (block.isError ? /* @__PURE__ */ (0, import_jsx_runtime4.jsx)(Notice, { tone: "bad", children: text }) : /* @__PURE__ */ (0, import_jsx_runtime4.jsx)("pre", { className: "dl-context", children: text }))
+    report && /* @__PURE__ */ (0, import_jsx_runtime6.jsx)(Report, { report }),
+    isSettled && !report && (block.isError ? /* @__PURE__ */ (0, import_jsx_runtime6.jsx)(Notice, { tone: "bad", children: text }) : /* @__PURE__ */ (0, import_jsx_runtime6.jsx)("pre", { className: "dl-context", children: text }))
   ] });
 }
 function Report({ report: { cwd, matrix, agents, findings } }) {
@@ -774,30 +941,30 @@ function Report({ report: { cwd, matrix, agents, findings } }) {
   const notes2 = agents.flatMap(
     ({ agent, diagnostics }) => diagnostics.map((note) => ({ agent, note }))
   );
-  return /* @__PURE__ */ (0, import_jsx_runtime4.jsxs)("div", { className: "dl-report", children: [
-    /* @__PURE__ */ (0, import_jsx_runtime4.jsx)("div", { className: "dl-matrix", children: /* @__PURE__ */ (0, import_jsx_runtime4.jsxs)("table", { children: [
-      /* @__PURE__ */ (0, import_jsx_runtime4.jsx)("thead", { children: /* @__PURE__ */ (0, import_jsx_runtime4.jsxs)("tr", { children: [
-        /* @__PURE__ */ (0, import_jsx_runtime4.jsx)("th", { scope: "col", children: cwd === "." ? t("told.file") : t("told.fileFrom", { cwd }) }),
-        agents.map(({ agent, evidence: evidence2, identity }) => /* @__PURE__ */ (0, import_jsx_runtime4.jsxs)("th", { scope: "col", children: [
-          /* @__PURE__ */ (0, import_jsx_runtime4.jsx)("div", { children: TITLES[agent] ?? agent }),
-          /* @__PURE__ */ (0, import_jsx_runtime4.jsx)(Tag, { tone: EVIDENCE_TONES[evidence2], title: identity, children: t(`evidence.${evidence2}`) })
+  return /* @__PURE__ */ (0, import_jsx_runtime6.jsxs)("div", { className: "dl-report", children: [
+    /* @__PURE__ */ (0, import_jsx_runtime6.jsx)("div", { className: "dl-matrix", children: /* @__PURE__ */ (0, import_jsx_runtime6.jsxs)("table", { children: [
+      /* @__PURE__ */ (0, import_jsx_runtime6.jsx)("thead", { children: /* @__PURE__ */ (0, import_jsx_runtime6.jsxs)("tr", { children: [
+        /* @__PURE__ */ (0, import_jsx_runtime6.jsx)("th", { scope: "col", children: cwd === "." ? t("told.file") : t("told.fileFrom", { cwd }) }),
+        agents.map(({ agent, evidence: evidence2, identity }) => /* @__PURE__ */ (0, import_jsx_runtime6.jsxs)("th", { scope: "col", children: [
+          /* @__PURE__ */ (0, import_jsx_runtime6.jsx)("div", { children: TITLES[agent] ?? agent }),
+          /* @__PURE__ */ (0, import_jsx_runtime6.jsx)(Tag, { tone: EVIDENCE_TONES[evidence2], title: identity, children: t(`evidence.${evidence2}`) })
         ] }, agent))
       ] }) }),
-      /* @__PURE__ */ (0, import_jsx_runtime4.jsxs)("tbody", { children: [
-        matrix.rows.map(({ name, cells }) => /* @__PURE__ */ (0, import_jsx_runtime4.jsxs)("tr", { children: [
-          /* @__PURE__ */ (0, import_jsx_runtime4.jsx)("th", { scope: "row", children: /* @__PURE__ */ (0, import_jsx_runtime4.jsx)("code", { children: name }) }),
-          cells.map((cell, column) => /* @__PURE__ */ (0, import_jsx_runtime4.jsx)("td", { children: /* @__PURE__ */ (0, import_jsx_runtime4.jsx)(CellView, { cell }) }, matrix.columns[column]?.agent))
+      /* @__PURE__ */ (0, import_jsx_runtime6.jsxs)("tbody", { children: [
+        matrix.rows.map(({ name, cells }) => /* @__PURE__ */ (0, import_jsx_runtime6.jsxs)("tr", { children: [
+          /* @__PURE__ */ (0, import_jsx_runtime6.jsx)("th", { scope: "row", children: /* @__PURE__ */ (0, import_jsx_runtime6.jsx)("code", { children: name }) }),
+          cells.map((cell, column) => /* @__PURE__ */ (0, import_jsx_runtime6.jsx)("td", { children: /* @__PURE__ */ (0, import_jsx_runtime6.jsx)(CellView, { cell }) }, matrix.columns[column]?.agent))
         ] }, name)),
-        matrix.rows.length === 0 && /* @__PURE__ */ (0, import_jsx_runtime4.jsx)("tr", { children: /* @__PURE__ */ (0, import_jsx_runtime4.jsx)("td", { colSpan: agents.length + 1, children: t("told.noFiles") }) })
+        matrix.rows.length === 0 && /* @__PURE__ */ (0, import_jsx_runtime6.jsx)("tr", { children: /* @__PURE__ */ (0, import_jsx_runtime6.jsx)("td", { colSpan: agents.length + 1, children: t("told.noFiles") }) })
       ] }),
-      /* @__PURE__ */ (0, import_jsx_runtime4.jsx)("tfoot", { children: /* @__PURE__ */ (0, import_jsx_runtime4.jsxs)("tr", { children: [
-        /* @__PURE__ */ (0, import_jsx_runtime4.jsx)("th", { scope: "row", children: t("told.bytes") }),
-        agents.map((column) => /* @__PURE__ */ (0, import_jsx_runtime4.jsx)("td", { children: /* @__PURE__ */ (0, import_jsx_runtime4.jsx)(Bytes, { column }) }, column.agent))
+      /* @__PURE__ */ (0, import_jsx_runtime6.jsx)("tfoot", { children: /* @__PURE__ */ (0, import_jsx_runtime6.jsxs)("tr", { children: [
+        /* @__PURE__ */ (0, import_jsx_runtime6.jsx)("th", { scope: "row", children: t("told.bytes") }),
+        agents.map((column) => /* @__PURE__ */ (0, import_jsx_runtime6.jsx)("td", { children: /* @__PURE__ */ (0, import_jsx_runtime6.jsx)(Bytes, { column }) }, column.agent))
       ] }) })
     ] }) }),
-    findings.map((note) => /* @__PURE__ */ (0, import_jsx_runtime4.jsx)(Finding, { note }, JSON.stringify(note))),
-    notes2.map(({ agent, note }) => /* @__PURE__ */ (0, import_jsx_runtime4.jsxs)("p", { className: "dl-remark", title: note.code, children: [
-      /* @__PURE__ */ (0, import_jsx_runtime4.jsx)("strong", { children: TITLES[agent] ?? agent }),
+    findings.map((note) => /* @__PURE__ */ (0, import_jsx_runtime6.jsx)(Finding, { note }, JSON.stringify(note))),
+    notes2.map(({ agent, note }) => /* @__PURE__ */ (0, import_jsx_runtime6.jsxs)("p", { className: "dl-remark", title: note.code, children: [
+      /* @__PURE__ */ (0, import_jsx_runtime6.jsx)("strong", { children: TITLES[agent] ?? agent }),
       " ",
       note.message
     ] }, agent + JSON.stringify(note)))
@@ -806,37 +973,186 @@ function Report({ report: { cwd, matrix, agents, findings } }) {
 function CellView({ cell }) {
   const t = useWords();
   if (cell.state === "loaded")
-    return /* @__PURE__ */ (0, import_jsx_runtime4.jsx)(Tag, { tone: "good", title: t("cell.loaded"), children: cell.order });
-  if ("order" in cell) return /* @__PURE__ */ (0, import_jsx_runtime4.jsx)(Tag, { tone: "warn", children: `${cell.order} ${t(`cell.${cell.state}`)}` });
-  if (cell.state === "deferred") return /* @__PURE__ */ (0, import_jsx_runtime4.jsx)(Tag, { tone: "info", children: t("cell.deferred") });
-  return /* @__PURE__ */ (0, import_jsx_runtime4.jsx)("span", { className: "dl-faint", children: t(cell.state === "absent" ? "cell.absent" : "cell.unknown") });
+    return /* @__PURE__ */ (0, import_jsx_runtime6.jsx)(Tag, { tone: "good", title: t("cell.loaded"), children: cell.order });
+  if ("order" in cell) return /* @__PURE__ */ (0, import_jsx_runtime6.jsx)(Tag, { tone: "warn", children: `${cell.order} ${t(`cell.${cell.state}`)}` });
+  if (cell.state === "deferred") return /* @__PURE__ */ (0, import_jsx_runtime6.jsx)(Tag, { tone: "info", children: t("cell.deferred") });
+  return /* @__PURE__ */ (0, import_jsx_runtime6.jsx)("span", { className: "dl-faint", children: t(cell.state === "absent" ? "cell.absent" : "cell.unknown") });
 }
 function Bytes({ column: { bytes, budget } }) {
   const t = useWords();
   if (!budget) return bytes?.toLocaleString();
-  return /* @__PURE__ */ (0, import_jsx_runtime4.jsxs)(import_jsx_runtime4.Fragment, { children: [
+  return /* @__PURE__ */ (0, import_jsx_runtime6.jsxs)(import_jsx_runtime6.Fragment, { children: [
     budget.used.toLocaleString(),
-    /* @__PURE__ */ (0, import_jsx_runtime4.jsx)("div", { children: t("told.budget", { limit: budget.limit.toLocaleString() }) })
+    /* @__PURE__ */ (0, import_jsx_runtime6.jsx)("div", { children: t("told.budget", { limit: budget.limit.toLocaleString() }) })
   ] });
 }
 function Finding({ note: { code, path, line, message, fix } }) {
   const t = useWords();
-  return /* @__PURE__ */ (0, import_jsx_runtime4.jsxs)("div", { className: "dl-finding", children: [
-    /* @__PURE__ */ (0, import_jsx_runtime4.jsxs)("div", { className: "dl-line", children: [
-      /* @__PURE__ */ (0, import_jsx_runtime4.jsx)(Tag, { tone: "warn", children: code }),
-      path && /* @__PURE__ */ (0, import_jsx_runtime4.jsx)("code", { children: line ? `${path}:${line}` : path })
+  return /* @__PURE__ */ (0, import_jsx_runtime6.jsxs)("div", { className: "dl-finding", children: [
+    /* @__PURE__ */ (0, import_jsx_runtime6.jsxs)("div", { className: "dl-line", children: [
+      /* @__PURE__ */ (0, import_jsx_runtime6.jsx)(Tag, { tone: "warn", children: code }),
+      path && /* @__PURE__ */ (0, import_jsx_runtime6.jsx)("code", { children: line ? `${path}:${line}` : path })
     ] }),
-    /* @__PURE__ */ (0, import_jsx_runtime4.jsx)("p", { children: message }),
-    fix && /* @__PURE__ */ (0, import_jsx_runtime4.jsxs)("p", { className: "dl-remark", children: [
-      /* @__PURE__ */ (0, import_jsx_runtime4.jsx)("strong", { children: t("told.fix") }),
+    /* @__PURE__ */ (0, import_jsx_runtime6.jsx)("p", { children: message }),
+    fix && /* @__PURE__ */ (0, import_jsx_runtime6.jsxs)("p", { className: "dl-remark", children: [
+      /* @__PURE__ */ (0, import_jsx_runtime6.jsx)("strong", { children: t("told.fix") }),
       " ",
       fix
     ] })
   ] });
 }
 
+// client/panel.tsx
+var import_jsx_runtime7 = require("react/jsx-runtime");
+var TABS = ["errors", "instructions"];
+var POINTER_GRIPS = ["n", "e", "s", "w", "ne", "se", "nw"];
+function Panel({
+  live,
+  cwd,
+  isWorking,
+  arrivals,
+  placement,
+  onClose
+}) {
+  const t = useWords();
+  const [tab, setTab] = (0, import_react8.useState)("errors");
+  const [filter, setFilter] = (0, import_react8.useState)(NO_FILTER);
+  const [instructionsReadAt, setInstructionsReadAt] = (0, import_react8.useState)();
+  const panel = (0, import_react8.useRef)(null);
+  (0, import_react8.useEffect)(() => panel.current?.querySelector("[role=tab]")?.focus(), []);
+  const { session, status, socket } = live;
+  const state = socket === "open" ? status?.sidecar.state ?? "starting" : socket;
+  const isReading = state === "running" && tab === "instructions";
+  const stateLabel = isReading ? instructionsReadAt && t("state.readAt", { time: instructionsReadAt.toLocaleTimeString() }) : t(`state.${state}`);
+  const newest = arrivals.unseen.at(-1)?.root_cause;
+  function pressEscape(event) {
+    if (event.key !== "Escape" || event.nativeEvent.isComposing) return;
+    event.stopPropagation();
+    if (tab === "errors" && filter.text !== "") setFilter({ ...filter, text: "" });
+    else onClose();
+  }
+  return /* @__PURE__ */ (0, import_jsx_runtime7.jsxs)(
+    "div",
+    {
+      ref: panel,
+      className: "dl dl-panel",
+      style: placement.box,
+      role: "dialog",
+      "aria-label": "dshlens",
+      tabIndex: -1,
+      onKeyDown: pressEscape,
+      onMouseDownCapture: dropRepeatedClick,
+      onClickCapture: dropRepeatedClick,
+      children: [
+        /* @__PURE__ */ (0, import_jsx_runtime7.jsxs)("header", { className: "dl-header", children: [
+          /* @__PURE__ */ (0, import_jsx_runtime7.jsx)(
+            "button",
+            {
+              type: "button",
+              className: "dl-mover",
+              "aria-label": t("panel.move"),
+              ...placement.grip("move"),
+              children: /* @__PURE__ */ (0, import_jsx_runtime7.jsx)(Icon, { name: "grip" })
+            }
+          ),
+          /* @__PURE__ */ (0, import_jsx_runtime7.jsx)(
+            Tabs,
+            {
+              label: t("panel.views"),
+              className: "dl-tabs",
+              tabs: TABS,
+              current: tab,
+              onSelect: setTab,
+              children: (name) => /* @__PURE__ */ (0, import_jsx_runtime7.jsxs)(import_jsx_runtime7.Fragment, { children: [
+                t(`panel.${name}`),
+                name === "errors" && tab !== name && newest && /* @__PURE__ */ (0, import_jsx_runtime7.jsx)(Dot, { tone: "info" })
+              ] })
+            }
+          ),
+          /* @__PURE__ */ (0, import_jsx_runtime7.jsxs)("span", { className: "dl-state", role: "status", children: [
+            !isReading && /* @__PURE__ */ (0, import_jsx_runtime7.jsx)(Dot, { tone: isRunning(live) ? "good" : "warn" }),
+            stateLabel
+          ] }),
+          /* @__PURE__ */ (0, import_jsx_runtime7.jsx)(
+            "button",
+            {
+              type: "button",
+              className: "dl-icon-button",
+              "aria-label": t("panel.close"),
+              onClick: onClose,
+              children: /* @__PURE__ */ (0, import_jsx_runtime7.jsx)(Icon, { name: "close" })
+            }
+          )
+        ] }),
+        state === "lost" && /* @__PURE__ */ (0, import_jsx_runtime7.jsx)(Notice, { tone: "bad", children: t("state.lost.why") }),
+        state === "down" && /* @__PURE__ */ (0, import_jsx_runtime7.jsx)(Notice, { tone: "bad", children: t("state.down.why", { reason: status?.sidecar.reason ?? "" }) }),
+        /* @__PURE__ */ (0, import_jsx_runtime7.jsx)("p", { className: "dl-announcement", "aria-live": "polite", children: newest && t("board.newCard", { title: newest.type ?? newest.message }) }),
+        session === void 0 ? /* @__PURE__ */ (0, import_jsx_runtime7.jsx)(Empty, { title: t("panel.noSession") }) : (
+          // It stays mounted, so that its list and open cards survive a change of tab.
+          /* @__PURE__ */ (0, import_jsx_runtime7.jsx)(
+            "div",
+            {
+              className: "dl-view",
+              role: "tabpanel",
+              "aria-label": t("panel.errors"),
+              hidden: tab !== "errors",
+              children: /* @__PURE__ */ (0, import_jsx_runtime7.jsx)(
+                BoardView,
+                {
+                  live,
+                  session,
+                  cwd,
+                  arrivals,
+                  filter,
+                  onFilter: setFilter
+                }
+              )
+            },
+            session
+          )
+        ),
+        session !== void 0 && tab === "instructions" && /* @__PURE__ */ (0, import_jsx_runtime7.jsx)("div", { className: "dl-view", role: "tabpanel", "aria-label": t("panel.instructions"), children: /* @__PURE__ */ (0, import_jsx_runtime7.jsx)(
+          InstructionsTab,
+          {
+            session,
+            isWorking,
+            isOnline: isRunning(live),
+            onRead: setInstructionsReadAt
+          },
+          session
+        ) }),
+        POINTER_GRIPS.map((grip) => /* @__PURE__ */ (0, import_jsx_runtime7.jsx)(
+          "span",
+          {
+            className: "dl-grip",
+            "data-grip": grip,
+            onPointerDown: placement.grip(grip).onPointerDown
+          },
+          grip
+        )),
+        /* @__PURE__ */ (0, import_jsx_runtime7.jsx)(
+          "button",
+          {
+            type: "button",
+            className: "dl-grip",
+            "data-grip": "sw",
+            "aria-label": t("panel.resize"),
+            ...placement.grip("sw")
+          }
+        )
+      ]
+    }
+  );
+}
+function dropRepeatedClick(event) {
+  const isAction = event.target.closest(".dl-button, .dl-quiet, .dl-icon-button");
+  if (event.detail < 2 || !isAction) return;
+  event.preventDefault();
+  event.stopPropagation();
+}
+
 // client/placement.ts
-var import_react6 = require("react");
+var import_react9 = require("react");
 var STORAGE_KEY = "dshlens.placement";
 var STORAGE_VERSION = 1;
 var MARGIN = 8;
@@ -851,9 +1167,9 @@ var ARROWS = {
   ArrowDown: [0, KEY_STEP]
 };
 function usePlacement(badge) {
-  const [wanted, setWanted] = (0, import_react6.useState)(remembered);
+  const [wanted, setWanted] = (0, import_react9.useState)(remembered);
   const window = useWindowSize();
-  const dragged = (0, import_react6.useRef)(false);
+  const dragged = (0, import_react9.useRef)(false);
   const box = inside({ ...wanted, ...badge }, window);
   function drag(grip2, x, y) {
     const moved = inside(shifted(box, grip2, x, y, window), window);
@@ -916,8 +1232,8 @@ function clamp(value, least, most) {
   return Math.min(Math.max(value, least), most);
 }
 function useWindowSize() {
-  const [size, setSize] = (0, import_react6.useState)(windowSize);
-  (0, import_react6.useEffect)(() => {
+  const [size, setSize] = (0, import_react9.useState)(windowSize);
+  (0, import_react9.useEffect)(() => {
     const measure = () => setSize(windowSize());
     addEventListener("resize", measure);
     return () => removeEventListener("resize", measure);
@@ -954,9 +1270,7 @@ function remember(box) {
 }
 
 // client/hud.tsx
-var import_jsx_runtime5 = require("react/jsx-runtime");
-var TABS = ["errors", "instructions"];
-var POINTER_GRIPS = ["n", "e", "s", "w", "ne", "se", "nw"];
+var import_jsx_runtime8 = require("react/jsx-runtime");
 function shown({ byId }) {
   return Object.values(byId).find((session) => session.retainedBy?.mainView);
 }
@@ -967,35 +1281,40 @@ function Hud({
   const session = useSessions((sessions) => shown(sessions)?.id);
   const isWorking = useSessions((sessions) => shown(sessions)?.running === true);
   const cwd = useSessions((sessions) => shown(sessions)?.cwd);
-  (0, import_react7.useEffect)(() => connection.follow(session), [connection, session]);
+  (0, import_react10.useEffect)(() => connection.follow(session), [connection, session]);
   const live = useLive(connection);
+  const arrivals = useArrivals(live.board?.snapshot);
   const t = useWords();
-  const [isOpen, setOpen] = (0, import_react7.useState)(false);
-  const badge = (0, import_react7.useRef)(null);
-  const [badgeSize, setBadgeSize] = (0, import_react7.useState)({ width: 0, height: 0 });
-  (0, import_react7.useLayoutEffect)(() => {
+  const [isOpen, setOpen] = (0, import_react10.useState)(false);
+  const badge = (0, import_react10.useRef)(null);
+  const [badgeSize, setBadgeSize] = (0, import_react10.useState)({ width: 0, height: 0 });
+  (0, import_react10.useLayoutEffect)(() => {
     const { offsetWidth: width = 0, offsetHeight: height = 0 } = badge.current ?? {};
     if (width !== badgeSize.width) setBadgeSize({ width, height });
   });
-  const wasOpen = (0, import_react7.useRef)(false);
-  (0, import_react7.useEffect)(() => {
+  const wasOpen = (0, import_react10.useRef)(false);
+  (0, import_react10.useEffect)(() => {
     if (wasOpen.current) badge.current?.focus();
     wasOpen.current = isOpen;
   }, [isOpen]);
   const placement = usePlacement(isOpen ? void 0 : badgeSize);
   if (isOpen)
-    return /* @__PURE__ */ (0, import_jsx_runtime5.jsx)(
+    return /* @__PURE__ */ (0, import_jsx_runtime8.jsx)(
       Panel,
       {
         live,
         cwd,
         isWorking,
+        arrivals,
         placement,
-        onClose: () => setOpen(false)
+        onClose: () => {
+          arrivals.markSeen();
+          setOpen(false);
+        }
       }
     );
   const [tone, label] = health(live, t);
-  return /* @__PURE__ */ (0, import_jsx_runtime5.jsxs)(
+  return /* @__PURE__ */ (0, import_jsx_runtime8.jsxs)(
     "button",
     {
       ref: badge,
@@ -1008,8 +1327,9 @@ function Hud({
       ...placement.grip("move"),
       onClick: ({ detail: clicks }) => setOpen(clicks === 0 || !placement.wasDragged()),
       children: [
-        /* @__PURE__ */ (0, import_jsx_runtime5.jsx)(Dot, { tone }),
-        /* @__PURE__ */ (0, import_jsx_runtime5.jsx)("span", { "aria-live": "polite", children: label })
+        /* @__PURE__ */ (0, import_jsx_runtime8.jsx)(Dot, { tone }),
+        /* @__PURE__ */ (0, import_jsx_runtime8.jsx)("span", { "aria-live": "polite", children: label }),
+        arrivals.unseen.length > 0 && /* @__PURE__ */ (0, import_jsx_runtime8.jsx)(Tag, { tone: "info", children: t("health.new", { count: arrivals.unseen.length }) })
       ]
     }
   );
@@ -1024,120 +1344,35 @@ function health(live, t) {
   const count = snapshot.counts.active;
   return ["bad", t(count === 1 ? "health.one" : "health.many", { count })];
 }
-function Panel({ live, cwd, isWorking, placement, onClose }) {
-  const t = useWords();
-  const [tab, setTab] = (0, import_react7.useState)("errors");
-  const panel = (0, import_react7.useRef)(null);
-  (0, import_react7.useEffect)(() => panel.current?.querySelector("[role=tab]")?.focus(), []);
-  const { session, status, socket } = live;
-  const state = socket === "open" ? status?.sidecar.state ?? "starting" : socket;
-  return /* @__PURE__ */ (0, import_jsx_runtime5.jsxs)(
-    "div",
-    {
-      ref: panel,
-      className: "dl dl-panel",
-      style: placement.box,
-      role: "dialog",
-      "aria-label": "dshlens",
-      tabIndex: -1,
-      onKeyDown: (event) => {
-        if (event.key !== "Escape" || event.nativeEvent.isComposing) return;
-        event.stopPropagation();
-        onClose();
-      },
-      children: [
-        /* @__PURE__ */ (0, import_jsx_runtime5.jsxs)("header", { className: "dl-header", children: [
-          /* @__PURE__ */ (0, import_jsx_runtime5.jsx)(
-            "button",
-            {
-              type: "button",
-              className: "dl-mover",
-              "aria-label": t("panel.move"),
-              ...placement.grip("move"),
-              children: /* @__PURE__ */ (0, import_jsx_runtime5.jsx)(Icon, { name: "grip" })
-            }
-          ),
-          /* @__PURE__ */ (0, import_jsx_runtime5.jsx)(
-            Tabs,
-            {
-              label: t("panel.views"),
-              className: "dl-tabs",
-              tabs: TABS,
-              current: tab,
-              onSelect: setTab,
-              children: (tab2) => t(`panel.${tab2}`)
-            }
-          ),
-          /* @__PURE__ */ (0, import_jsx_runtime5.jsxs)("span", { className: "dl-state", role: "status", children: [
-            /* @__PURE__ */ (0, import_jsx_runtime5.jsx)(Dot, { tone: isRunning(live) ? "good" : "warn" }),
-            t(`state.${state}`)
-          ] }),
-          /* @__PURE__ */ (0, import_jsx_runtime5.jsx)(
-            "button",
-            {
-              type: "button",
-              className: "dl-icon-button",
-              "aria-label": t("panel.close"),
-              onClick: onClose,
-              children: /* @__PURE__ */ (0, import_jsx_runtime5.jsx)(Icon, { name: "close" })
-            }
-          )
-        ] }),
-        state === "lost" && /* @__PURE__ */ (0, import_jsx_runtime5.jsx)(Notice, { tone: "bad", children: t("state.lost.why") }),
-        state === "down" && /* @__PURE__ */ (0, import_jsx_runtime5.jsx)(Notice, { tone: "bad", children: t("state.down.why", { reason: status?.sidecar.reason ?? "" }) }),
-        /* @__PURE__ */ (0, import_jsx_runtime5.jsx)("div", { className: "dl-view", role: "tabpanel", "aria-label": t(`panel.${tab}`), children: session === void 0 ? /* @__PURE__ */ (0, import_jsx_runtime5.jsx)(Empty, { title: t("panel.noSession") }) : tab === "errors" ? /* @__PURE__ */ (0, import_jsx_runtime5.jsx)(BoardView, { live, session, cwd }) : /* @__PURE__ */ (0, import_jsx_runtime5.jsx)(InstructionsTab, { session, isWorking, isOnline: isRunning(live) }) }, session),
-        POINTER_GRIPS.map((grip) => /* @__PURE__ */ (0, import_jsx_runtime5.jsx)(
-          "span",
-          {
-            className: "dl-grip",
-            "data-grip": grip,
-            onPointerDown: placement.grip(grip).onPointerDown
-          },
-          grip
-        )),
-        /* @__PURE__ */ (0, import_jsx_runtime5.jsx)(
-          "button",
-          {
-            type: "button",
-            className: "dl-grip",
-            "data-grip": "sw",
-            "aria-label": t("panel.resize"),
-            ...placement.grip("sw")
-          }
-        )
-      ]
-    }
-  );
-}
 
 // client/settings.tsx
-var import_react8 = require("react");
-var import_jsx_runtime6 = require("react/jsx-runtime");
+var import_react11 = require("react");
+var import_jsx_runtime9 = require("react/jsx-runtime");
 function SettingsSection({
   connection,
   form
 }) {
   const t = useWords();
   const { socket, status, fields } = useLive(connection);
-  const [failure, setFailure] = (0, import_react8.useState)();
-  const subscribe = (0, import_react8.useCallback)(
+  const [failure, setFailure] = (0, import_react11.useState)();
+  const subscribe = (0, import_react11.useCallback)(
     (listener) => form?.subscribe(listener) ?? (() => {
     }),
     [form]
   );
-  const formIsWritable = (0, import_react8.useSyncExternalStore)(subscribe, () => form?.getSnapshot().writable);
+  const formIsWritable = (0, import_react11.useSyncExternalStore)(subscribe, () => form?.getSnapshot().writable);
   if (status === void 0 || fields === void 0)
-    return /* @__PURE__ */ (0, import_jsx_runtime6.jsx)(Empty, { title: t(`state.${socket === "lost" ? "lost" : "connecting"}`) });
+    return /* @__PURE__ */ (0, import_jsx_runtime9.jsx)(Empty, { title: t(`state.${socket === "lost" ? "lost" : "connecting"}`) });
   const isWritable = status.services.settings && formIsWritable === true;
   async function save2(key, value) {
     setFailure(void 0);
     const saved = await form?.set(key, value).catch((error) => setFailure(error.message));
     if (saved === false) setFailure(t("settings.refused"));
   }
-  return /* @__PURE__ */ (0, import_jsx_runtime6.jsxs)("div", { className: "dl dl-settings", children: [
-    !isWritable && /* @__PURE__ */ (0, import_jsx_runtime6.jsx)(Notice, { tone: "warn", children: t("settings.readOnly") }),
-    failure && /* @__PURE__ */ (0, import_jsx_runtime6.jsx)(Notice, { tone: "bad", children: t("settings.failed", { reason: failure }) }),
-    fields.filter((field) => field.live).map((field) => /* @__PURE__ */ (0, import_jsx_runtime6.jsx)(
+  return /* @__PURE__ */ (0, import_jsx_runtime9.jsxs)("div", { className: "dl dl-settings", children: [
+    !isWritable && /* @__PURE__ */ (0, import_jsx_runtime9.jsx)(Notice, { tone: "warn", children: t("settings.readOnly") }),
+    failure && /* @__PURE__ */ (0, import_jsx_runtime9.jsx)(Notice, { tone: "bad", children: t("settings.failed", { reason: failure }) }),
+    fields.filter((field) => field.live).map((field) => /* @__PURE__ */ (0, import_jsx_runtime9.jsx)(
       Row,
       {
         field,
@@ -1150,24 +1385,24 @@ function SettingsSection({
 }
 function Row({ field: { key, value, range, complaint }, disabled, save: save2 }) {
   const t = useWords();
-  const id = (0, import_react8.useId)();
+  const id = (0, import_react11.useId)();
   const name = key;
-  const [draft, setDraft] = (0, import_react8.useState)();
+  const [draft, setDraft] = (0, import_react11.useState)();
   const [least, most] = range ?? [];
-  const [isInvalid, setInvalid] = (0, import_react8.useState)(false);
+  const [isInvalid, setInvalid] = (0, import_react11.useState)(false);
   function commit(input) {
     setInvalid(!input.validity.valid);
     if (draft === void 0 || !input.validity.valid) return;
     void save2(input.valueAsNumber).then(() => setDraft(void 0));
   }
-  return /* @__PURE__ */ (0, import_jsx_runtime6.jsxs)("div", { className: "dl-setting", children: [
-    /* @__PURE__ */ (0, import_jsx_runtime6.jsxs)("div", { children: [
-      /* @__PURE__ */ (0, import_jsx_runtime6.jsx)("label", { htmlFor: id, children: t(`setting.${name}`) }),
-      /* @__PURE__ */ (0, import_jsx_runtime6.jsx)("p", { children: t(`setting.${name}.more`) }),
-      complaint && /* @__PURE__ */ (0, import_jsx_runtime6.jsx)(Notice, { tone: "warn", children: complaint }),
-      isInvalid && /* @__PURE__ */ (0, import_jsx_runtime6.jsx)(Notice, { tone: "bad", children: t("settings.range", { least: least ?? "", most: most ?? "" }) })
+  return /* @__PURE__ */ (0, import_jsx_runtime9.jsxs)("div", { className: "dl-setting", children: [
+    /* @__PURE__ */ (0, import_jsx_runtime9.jsxs)("div", { children: [
+      /* @__PURE__ */ (0, import_jsx_runtime9.jsx)("label", { htmlFor: id, children: t(`setting.${name}`) }),
+      /* @__PURE__ */ (0, import_jsx_runtime9.jsx)("p", { children: t(`setting.${name}.more`) }),
+      complaint && /* @__PURE__ */ (0, import_jsx_runtime9.jsx)(Notice, { tone: "warn", children: complaint }),
+      isInvalid && /* @__PURE__ */ (0, import_jsx_runtime9.jsx)(Notice, { tone: "bad", children: t("settings.range", { least: least ?? "", most: most ?? "" }) })
     ] }),
-    typeof value === "boolean" ? /* @__PURE__ */ (0, import_jsx_runtime6.jsx)(
+    typeof value === "boolean" ? /* @__PURE__ */ (0, import_jsx_runtime9.jsx)(
       "button",
       {
         id,
@@ -1178,7 +1413,7 @@ function Row({ field: { key, value, range, complaint }, disabled, save: save2 })
         disabled,
         onClick: () => save2(!value)
       }
-    ) : /* @__PURE__ */ (0, import_jsx_runtime6.jsx)(
+    ) : /* @__PURE__ */ (0, import_jsx_runtime9.jsx)(
       "input",
       {
         id,
@@ -1203,7 +1438,8 @@ var base_default = `/* Every colour is one of DSH's theme variables, so light an
 .dl {
   --dl-text: var(--dsw-alias-label-primary);
   --dl-soft: var(--dsw-alias-label-secondary);
-  --dl-faint: var(--dsw-alias-label-tertiary, var(--dl-soft));
+  /* DSH's tertiary label falls short of 4.5:1 on the panel. */
+  --dl-faint: color-mix(in srgb, var(--dl-text) 64%, var(--dl-surface));
   --dl-line: var(--dsw-alias-border-l2);
   --dl-surface: var(--dsw-alias-bg-layer-2);
   --dl-well: color-mix(in srgb, var(--dl-text) 4.5%, transparent);
@@ -1241,7 +1477,10 @@ var base_default = `/* Every colour is one of DSH's theme variables, so light an
   font-family: var(--ds-font-family-code, monospace);
   font-size: 12px;
 }
-.dl :disabled {
+.dl [hidden] {
+  display: none;
+}
+.dl :is(:disabled, [aria-disabled="true"]) {
   cursor: default;
   opacity: 0.45;
 }
@@ -1301,11 +1540,28 @@ var base_default = `/* Every colour is one of DSH's theme variables, so light an
   padding: 0 6px;
   border-radius: 6px;
   background: color-mix(in srgb, var(--dl-tone) 14%, transparent);
-  color: color-mix(in srgb, var(--dl-tone) 58%, var(--dl-text));
   font-size: 12px;
   font-weight: 400;
   text-align: center;
   white-space: nowrap;
+}
+.dl-tag,
+.dl .dl-toned {
+  color: color-mix(in srgb, var(--dl-tone) 54%, var(--dl-text));
+}
+[role="tab"] > .dl-dot {
+  display: inline-block;
+  width: 6px;
+  height: 6px;
+  margin-left: 5px;
+  vertical-align: 2px;
+}
+.dl-announcement {
+  position: absolute;
+  width: 1px;
+  height: 1px;
+  overflow: hidden;
+  clip-path: inset(50%);
 }
 .dl-line {
   display: flex;
@@ -1361,7 +1617,7 @@ var base_default = `/* Every colour is one of DSH's theme variables, so light an
 }
 .dl-quiet {
   padding: 0 8px;
-  color: var(--dl-tone, var(--dl-soft));
+  color: var(--dl-soft);
 }
 .dl-icon-button {
   position: relative;
@@ -1383,7 +1639,7 @@ var base_default = `/* Every colour is one of DSH's theme variables, so light an
 `;
 
 // client/styles/errors.css
-var errors_default = '/* The Errors tab. */\n\n.dl-toolbar {\n  display: grid;\n  flex: none;\n  gap: 8px;\n  grid-template-columns: minmax(0, 1fr);\n  padding: 12px 12px 0;\n}\n.dl-segments {\n  display: flex;\n  padding: 2px;\n  border-radius: 10px;\n  background: var(--dl-well);\n}\n.dl-segments button {\n  flex: 1;\n  height: 26px;\n  border-radius: 8px;\n  color: var(--dl-soft);\n  white-space: nowrap;\n}\n.dl-segments button[aria-selected="true"] {\n  background: var(--dsw-alias-bg-layer-3, var(--dl-surface));\n  box-shadow: 0 0 0 0.5px var(--dl-line);\n  color: var(--dl-text);\n}\n.dl-count {\n  color: var(--dl-faint);\n  font-variant-numeric: tabular-nums;\n}\n.dl-filters {\n  display: flex;\n  gap: 6px;\n  font-size: 12px;\n}\n.dl-filters > * {\n  height: 28px;\n  padding: 0 6px;\n  border-radius: 8px;\n  background: var(--dl-well);\n  color: var(--dl-soft);\n}\n.dl-filters select {\n  max-width: 30%;\n}\n.dl-filters option {\n  background: var(--dl-surface);\n  color: var(--dl-text);\n}\n.dl-search {\n  display: flex;\n  flex: 1;\n  align-items: center;\n  gap: 6px;\n  min-width: 0;\n}\n.dl-search:focus-within {\n  outline: 2px solid var(--dl-accent);\n  outline-offset: -2px;\n}\n.dl .dl-search input {\n  width: 100%;\n  outline: none;\n  color: var(--dl-text);\n}\n\n.dl-cards {\n  display: flex;\n  flex-direction: column;\n  gap: 8px;\n  list-style: none;\n}\n.dl-card {\n  border-radius: 12px;\n  box-shadow: inset 0 0 0 1px var(--dl-line);\n}\n.dl-summary {\n  display: grid;\n  gap: 2px;\n  grid-template-columns: minmax(0, 1fr);\n  width: 100%;\n  padding: 10px 12px 10px 8px;\n  border-radius: 12px;\n  text-align: left;\n}\n.dl-summary[aria-expanded="false"]:hover {\n  background: var(--dl-well);\n}\n.dl-icon-chevron {\n  width: 14px;\n  height: 14px;\n  color: var(--dl-faint);\n}\n.dl-summary[aria-expanded="true"] .dl-icon-chevron {\n  rotate: 90deg;\n}\n.dl-type {\n  overflow: hidden;\n  text-overflow: ellipsis;\n  white-space: nowrap;\n}\n.dl-card[data-status="active"] .dl-type {\n  color: var(--dsw-alias-state-error-primary);\n}\n.dl-message,\n.dl-place {\n  margin-left: 20px;\n  overflow: hidden;\n  overflow-wrap: anywhere;\n  user-select: text;\n}\n.dl-message {\n  white-space: pre-wrap;\n}\n.dl-summary[aria-expanded="false"] .dl-message {\n  display: -webkit-box;\n  -webkit-box-orient: vertical;\n  -webkit-line-clamp: 2;\n}\n.dl-place {\n  color: var(--dl-soft);\n}\n.dl-detail {\n  display: grid;\n  gap: 10px;\n  grid-template-columns: minmax(0, 1fr);\n  padding: 0 12px 12px 28px;\n  overflow-wrap: anywhere;\n}\n.dl-explanation {\n  color: var(--dl-soft);\n}\n.dl-facts {\n  display: grid;\n  gap: 2px 12px;\n  grid-template-columns: auto minmax(0, 1fr);\n  font-size: 12px;\n}\n.dl-facts > div {\n  display: contents;\n}\n.dl-facts dt {\n  color: var(--dl-faint);\n  white-space: nowrap;\n}\n.dl-facts dd {\n  max-height: 160px;\n  overflow: auto;\n  white-space: pre-wrap;\n}\n.dl-chain {\n  list-style: none;\n}\n.dl-chain li + li::before {\n  color: var(--dl-faint);\n  content: "↳ ";\n}\n.dl-context {\n  max-height: 178px;\n  padding: 8px 10px;\n  overflow: auto;\n  border-radius: 8px;\n  background: var(--dl-well);\n  line-height: 18px;\n}\n.dl-diagnosis {\n  padding: 8px 10px;\n  border-radius: 8px;\n  background: color-mix(in srgb, var(--dl-accent) 9%, transparent);\n  white-space: pre-wrap;\n}\n.dl-actions {\n  display: flex;\n  flex-wrap: wrap;\n  gap: 6px;\n}\n';
+var errors_default = '/* The Errors tab. */\n\n.dl-toolbar {\n  display: grid;\n  flex: none;\n  gap: 8px;\n  grid-template-columns: minmax(0, 1fr);\n  padding: 12px 12px 0;\n}\n.dl-segments {\n  display: flex;\n  padding: 2px;\n  border-radius: 10px;\n  background: var(--dl-well);\n}\n.dl-segments button {\n  flex: 1;\n  height: 26px;\n  border-radius: 8px;\n  color: var(--dl-soft);\n  white-space: nowrap;\n}\n.dl-segments button[aria-selected="true"] {\n  background: var(--dsw-alias-bg-layer-3, var(--dl-surface));\n  box-shadow: 0 0 0 0.5px var(--dl-line);\n  color: var(--dl-text);\n}\n.dl-count {\n  color: var(--dl-faint);\n  font-variant-numeric: tabular-nums;\n}\n.dl-filters {\n  display: flex;\n  gap: 6px;\n  font-size: 12px;\n}\n.dl-filters > * {\n  height: 28px;\n  padding: 0 6px;\n  border-radius: 8px;\n  background: var(--dl-well);\n  color: var(--dl-soft);\n}\n.dl-filters select {\n  max-width: 30%;\n}\n.dl-filters option {\n  background: var(--dl-surface);\n  color: var(--dl-text);\n}\n.dl-search {\n  display: flex;\n  flex: 1;\n  align-items: center;\n  gap: 6px;\n  min-width: 0;\n}\n.dl-search:focus-within {\n  outline: 2px solid var(--dl-accent);\n  outline-offset: -2px;\n}\n.dl .dl-search input {\n  width: 100%;\n  outline: none;\n  color: var(--dl-text);\n}\n.dl-search input::placeholder {\n  color: var(--dl-faint);\n}\n\n.dl-cards {\n  display: flex;\n  flex-direction: column;\n  gap: 8px;\n  list-style: none;\n}\n.dl-card {\n  border-radius: 12px;\n  box-shadow: inset 0 0 0 1px var(--dl-line);\n}\n.dl-card[data-new="true"] {\n  box-shadow: inset 0 0 0 1px var(--dl-accent);\n}\n.dl-summary {\n  display: grid;\n  gap: 2px;\n  grid-template-columns: minmax(0, 1fr);\n  width: 100%;\n  padding: 10px 12px 10px 8px;\n  border-radius: 12px;\n  text-align: left;\n}\n.dl-summary[aria-expanded="false"]:hover {\n  background: var(--dl-well);\n}\n.dl-icon-chevron {\n  width: 14px;\n  height: 14px;\n  color: var(--dl-faint);\n}\n.dl-summary[aria-expanded="true"] .dl-icon-chevron {\n  rotate: 90deg;\n}\n.dl-type {\n  overflow: hidden;\n  text-overflow: ellipsis;\n  white-space: nowrap;\n}\n.dl-card[data-status="active"] .dl-type {\n  color: color-mix(in srgb, var(--dsw-alias-state-error-primary) 78%, var(--dl-text));\n}\n.dl-message,\n.dl-place {\n  margin-left: 20px;\n  overflow: hidden;\n  overflow-wrap: anywhere;\n  user-select: text;\n}\n.dl-message {\n  white-space: pre-wrap;\n}\n.dl-summary[aria-expanded="false"] .dl-message {\n  display: -webkit-box;\n  -webkit-box-orient: vertical;\n  -webkit-line-clamp: 2;\n}\n.dl-place {\n  color: var(--dl-soft);\n}\n.dl-detail {\n  display: grid;\n  gap: 10px;\n  grid-template-columns: minmax(0, 1fr);\n  padding: 0 12px 12px 28px;\n  overflow-wrap: anywhere;\n}\n.dl-explanation {\n  color: var(--dl-soft);\n}\n.dl-facts {\n  display: grid;\n  gap: 2px 12px;\n  grid-template-columns: auto minmax(0, 1fr);\n  font-size: 12px;\n}\n.dl-facts > div {\n  display: contents;\n}\n.dl-facts dt {\n  color: var(--dl-faint);\n  white-space: nowrap;\n}\n.dl-facts dd {\n  max-height: 160px;\n  overflow: auto;\n  white-space: pre-wrap;\n}\n.dl-chain {\n  list-style: none;\n}\n.dl-chain li + li::before {\n  color: var(--dl-faint);\n  content: "↳ ";\n}\n.dl-context {\n  max-height: 178px;\n  padding: 8px 10px;\n  overflow: auto;\n  border-radius: 8px;\n  background: var(--dl-well);\n  line-height: 18px;\n}\n.dl-diagnosis {\n  display: grid;\n  gap: 6px;\n  grid-template-columns: minmax(0, 1fr);\n  padding: 8px 10px;\n  border-radius: 8px;\n  background: color-mix(in srgb, var(--dl-accent) 9%, transparent);\n}\n.dl-diagnosis :is(ul, ol, blockquote) {\n  margin: 0;\n  padding-left: 20px;\n}\n.dl-diagnosis :is(strong, h5) {\n  margin: 0;\n  font-size: inherit;\n  font-weight: 600;\n}\n.dl-diagnosis :is(code, pre) {\n  padding: 1px 4px;\n  border-radius: 4px;\n  background: var(--dl-well);\n}\n.dl-diagnosis pre {\n  padding: 6px 8px;\n  overflow-x: auto;\n}\n.dl-actions {\n  display: flex;\n  flex-wrap: wrap;\n  gap: 6px;\n}\n.dl-bar {\n  display: flex;\n  flex: none;\n  align-items: center;\n  gap: 6px;\n  padding: 8px 8px 8px 14px;\n  border-top: 0.5px solid var(--dl-line);\n  background: color-mix(in srgb, var(--dl-tone, var(--dl-text)) 7%, transparent);\n}\n.dl-bar > span {\n  flex: 1;\n}\n';
 
 // client/styles/instructions.css
 var instructions_default = "/* The report on instructions, in the panel and in the chat. */\n\n.dl-tool {\n  display: grid;\n  gap: 8px;\n  grid-template-columns: minmax(0, 1fr);\n  max-width: 640px;\n  margin: 4px 0;\n}\n.dl-tool h3 {\n  display: flex;\n  align-items: center;\n  gap: 6px;\n  color: var(--dl-soft);\n  font-size: 14px;\n  font-weight: 400;\n}\n.dl-report {\n  display: grid;\n  gap: 8px;\n  grid-template-columns: minmax(0, 1fr);\n  overflow-wrap: anywhere;\n}\n.dl-matrix {\n  overflow-x: auto;\n  border: 1px solid var(--dl-line);\n  border-radius: 12px;\n}\n.dl-matrix table {\n  width: 100%;\n  border-collapse: collapse;\n}\n.dl-matrix :is(th, td) {\n  padding: 6px 5px;\n  text-align: center;\n  white-space: nowrap;\n}\n.dl-matrix th:first-child {\n  min-width: 110px;\n  padding-left: 12px;\n  font-weight: 400;\n  text-align: left;\n  white-space: normal;\n}\n.dl-matrix thead {\n  background: var(--dl-well);\n  font-size: 12px;\n}\n.dl-matrix :is(tbody, tfoot) tr {\n  border-top: 0.5px solid var(--dl-line);\n}\n.dl-matrix tfoot {\n  color: var(--dl-faint);\n  font-size: 12px;\n  line-height: 16px;\n  vertical-align: top;\n}\n.dl-finding {\n  display: grid;\n  gap: 4px;\n  padding: 10px 12px;\n  border: 1px solid var(--dl-line);\n  border-radius: 12px;\n}\n.dl-remark {\n  color: var(--dl-soft);\n  font-size: 12px;\n  line-height: 18px;\n}\n.dl-remark strong {\n  margin-right: 2px;\n  color: var(--dl-text);\n}\n";
@@ -1454,7 +1710,7 @@ var settings_default = `/* dshlens's section of the settings. */
 `;
 
 // client/index.tsx
-var import_jsx_runtime7 = require("react/jsx-runtime");
+var import_jsx_runtime10 = require("react/jsx-runtime");
 var NAME = "dshlens";
 var STYLES = [base_default, panel_default, errors_default, instructions_default, settings_default].join("");
 var inject = ["slots", "locale"];
@@ -1468,11 +1724,11 @@ function apply(ctx) {
     return () => sheet.remove();
   });
   function add(entry, View) {
-    const Translated = (props) => /* @__PURE__ */ (0, import_jsx_runtime7.jsx)(Words.Provider, { value: props.t, children: /* @__PURE__ */ (0, import_jsx_runtime7.jsx)(View, { ...props }) });
+    const Translated = (props) => /* @__PURE__ */ (0, import_jsx_runtime10.jsx)(Words.Provider, { value: props.t, children: /* @__PURE__ */ (0, import_jsx_runtime10.jsx)(View, { ...props }) });
     ctx.slots.inject(entry.name, () => ctx.slots.register({ ...entry, locale: NAME }, Translated));
   }
-  add({ name: "shell.overlay", id: NAME }, (props) => /* @__PURE__ */ (0, import_jsx_runtime7.jsx)(Hud, { connection, useSessions: props.useSessions }));
-  add({ name: "settings.section", id: NAME, order: 900, label: NAME }, () => /* @__PURE__ */ (0, import_jsx_runtime7.jsx)(SettingsSection, { connection, form: ctx.get("configForms")?.get(NAME) }));
+  add({ name: "shell.overlay", id: NAME }, (props) => /* @__PURE__ */ (0, import_jsx_runtime10.jsx)(Hud, { connection, useSessions: props.useSessions }));
+  add({ name: "settings.section", id: NAME, order: 900, label: NAME }, () => /* @__PURE__ */ (0, import_jsx_runtime10.jsx)(SettingsSection, { connection, form: ctx.get("configForms")?.get(NAME) }));
   add({ name: "tool.call.toolview", key: "instructions" }, InstructionsToolView);
 }
 return module.exports;

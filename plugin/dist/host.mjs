@@ -299,9 +299,10 @@ function serveDiagnosis(ctx, peer) {
       maxTokens: MAX_TOKENS,
       signal
     });
-    let answer = "";
+    const answer = { text: "", isCut: false };
     for await (const { type, text, reason } of chunks) {
-      if (type === "text-delta") answer += text;
+      if (type === "text-delta") answer.text += text;
+      if (reason?.kind === "max-tokens") answer.isCut = true;
       if (reason?.failure) throw new Error(reason.failure.message);
     }
     return answer;
@@ -786,6 +787,7 @@ function forwardBoards(ctx, peer) {
   };
   serveSettings(ctx, peer, applySettings);
   peer.serve("boards/attach", () => {
+    peer.notify("shell/environment", { variables: process.env });
     applySettings();
     announceRunning();
   });
@@ -1442,11 +1444,13 @@ function newId() {
 // host/shell.ts
 import { setTimeout as setTimeout3 } from "node:timers/promises";
 var POLL_MS2 = 100;
-var TOLD_CHARACTERS = 8e3;
+var CHANNELS = ["stdout", "stderr"];
 function serveShell(ctx, peer, sessions) {
+  let llm;
   peer.serve("shell/run", async ({ command: { session, line: command, directory } }, signal) => {
     const { agent } = sessions.get(session);
     const shell = need(ctx, "shell");
+    llm ??= await load(ctx, "@deepseek-ai/dsh-llm");
     const running = await shell.execute(
       shell.resolve({
         command,
@@ -1456,12 +1460,17 @@ function serveShell(ctx, peer, sessions) {
         signal
       })
     );
-    let told = "";
+    const offsets = { stdout: 0, stderr: 0 };
     const forward = () => {
-      const { delta, lossy } = running.readOutput();
-      if (delta === "") return;
-      told = (told + delta).slice(-TOLD_CHARACTERS);
-      peer.notify("shell/output", { chunk: { text: delta, channel: null, gapBefore: lossy } });
+      const chunks = [];
+      const spills = { stdout: null, stderr: null };
+      for (const channel of CHANNELS) {
+        const read = running.observed[channel].readFrom(offsets[channel]);
+        offsets[channel] = read.nextOffset;
+        spills[channel] = read.spillPath ?? null;
+        if (read.text !== "") chunks.push({ text: read.text, channel, gapBefore: read.lossy });
+      }
+      if (chunks.length > 0) peer.notify("shell/output", { chunks, spills });
     };
     const ended = running.done.then(() => true);
     while (!await Promise.race([ended, setTimeout3(POLL_MS2, false)])) {
@@ -1469,20 +1478,12 @@ function serveShell(ctx, peer, sessions) {
       await peer.drained();
     }
     forward();
-    const { createUserMessage } = await load(ctx, "@deepseek-ai/dsh-llm");
-    const ending = running.signal ?? `exit code ${running.exitCode}`;
-    const text = `The user ran this command (${ending}):
-${command}
-
-Its output ended:
-${told}`;
-    const summary = `The agent was told of: ${command}`.slice(0, 120).toWellFormed();
-    const source = { kind: "user-shell", form: "notice", summary };
-    if (ctx.get("agents")?.get(session) === agent)
-      agent.inject(
-        createUserMessage({ content: [{ type: "text", text: text.toWellFormed() }], source })
-      );
     return { code: running.exitCode, signal: running.signal };
+  });
+  peer.serve("shell/tell", ({ session, summary, text }) => {
+    const source = { kind: "user-shell", form: "notice", summary };
+    const message = llm?.createUserMessage({ content: [{ type: "text", text }], source });
+    if (message) ctx.get("agents")?.get(session)?.inject(message);
   });
 }
 

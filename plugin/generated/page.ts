@@ -6,7 +6,7 @@ export type BoardMessage = { kind: 'board', snapshot: Snapshot,
 /**
  * The page saves this as its export, which thus reads the same as the terminal's.
  */
-markdown: string, };
+markdown: string, extras: { [key in CardId]: CardExtras }, };
 
 export type Budget = {
 /**
@@ -114,6 +114,8 @@ resolution: Resolution | null,
  */
 diagnosis: string | null, };
 
+export type CardExtras = { search_text: string, chinese_explanation: string | null, diagnosis: Array<MarkdownNode>, is_diagnosis_cut: boolean, };
+
 export type CardId = string;
 
 export type Category = "compile" | "build" | "test" | "runtime" | "dependency" | "configuration" | "network" | "database" | "memory" | "command";
@@ -217,6 +219,12 @@ line: number | null,
  * As the tool counts it.
  */
 column: number | null, };
+
+export type MarkdownNode = string | { tag: string,
+/**
+ * The first number of an ordered list.
+ */
+start: number | null, children: Array<MarkdownNode>, };
 
 export type Matrix = {
 /**

@@ -30,7 +30,7 @@ export interface Calls {
   "boards/attach": { params: AttachBoards; reply: null };
   "cards/load": { params: LoadCards; reply: { [key in string]: string } | null };
   "cards/save": { params: SaveCards; reply: null };
-  "card/diagnose": { params: Diagnose; reply: string };
+  "card/diagnose": { params: Diagnose; reply: ModelAnswer };
   "setting/change": { params: ChangeSetting; reply: null };
   "child/read": { params: ReadChild; reply: ChildLog };
   "child/stop": { params: StopChild; reply: null };
@@ -45,6 +45,7 @@ export interface Calls {
   "routes/import": { params: ImportRoutes; reply: Array<string> };
   "image/save": { params: SaveImage; reply: Image };
   "shell/run": { params: RunShell; reply: ShellExit };
+  "shell/tell": { params: TellOfShell; reply: null };
   "skills/list": { params: ListSkills; reply: Array<CommandInfo> };
   "context/measure": { params: MeasureContext; reply: Array<ContextShare> };
   "key/check": { params: CheckKey; reply: Key | null };
@@ -58,6 +59,7 @@ export interface Notifications {
   "session/delta": { params: Delta; reply: null };
   "session/status": { params: Status; reply: null };
   "session/projection": { params: Projection; reply: null };
+  "shell/environment": { params: Environment; reply: null };
   "settings/changed": { params: Settings; reply: null };
   "shell/started": { params: ShellStarted; reply: null };
   "shell/ended": { params: ShellEnded; reply: null };
@@ -187,6 +189,8 @@ export type DirectoryEntry = { name: string, kind: PathKind, };
 
 export type DiscoverModels = { baseUrl: string, key: Secret, };
 
+export type Environment = { variables: { [key in string]: string }, };
+
 export type FindBoard = { session: SessionId, };
 
 export type Greeting = { protocol: number,
@@ -244,6 +248,12 @@ export type MeasureContext = { session: SessionId, };
 export type Message = { text: string, images: Array<Image>, };
 
 export type Model = { id: string, name: string, reasoningEfforts: Array<string>, };
+
+export type ModelAnswer = { text: string,
+/**
+ * The model ran out of tokens.
+ */
+isCut: boolean, };
 
 export type NextUpdate = { session: SessionId, after: number | null,
 /**
@@ -411,7 +421,7 @@ export type ShellEnded = { job: JobId, end: unknown, };
 
 export type ShellExit = { code: number | null, signal: string | null, };
 
-export type ShellOutput = { chunk: Chunk, };
+export type ShellOutput = { chunks: Array<Chunk>, spills: Spills, };
 
 export type ShellReturned = { command: ShellCommand, result: unknown, };
 
@@ -436,6 +446,8 @@ export type StopChild = { parent: SessionId, child: SessionId, };
 export type StopJob = { owner: SessionId, job: JobId, };
 
 export type StoreKey = { name: string, value: Secret, };
+
+export type TellOfShell = { session: SessionId, summary: string, text: string, };
 
 export type ToolAnswer = {
 /**

@@ -41,6 +41,7 @@ export function forwardBoards(ctx: Context, peer: Peer): void {
   };
   serveSettings(ctx, peer, applySettings);
   peer.serve("boards/attach", () => {
+    peer.notify("shell/environment", { variables: process.env as Record<string, string> });
     applySettings();
     announceRunning();
   });

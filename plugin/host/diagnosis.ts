@@ -23,9 +23,10 @@ export function serveDiagnosis(ctx: Context, peer: Peer): void {
       maxTokens: MAX_TOKENS,
       signal,
     });
-    let answer = "";
+    const answer = { text: "", isCut: false };
     for await (const { type, text, reason } of chunks) {
-      if (type === "text-delta") answer += text;
+      if (type === "text-delta") answer.text += text;
+      if (reason?.kind === "max-tokens") answer.isCut = true;
       if (reason?.failure) throw new Error(reason.failure.message);
     }
     return answer;

@@ -299,7 +299,7 @@ export interface LlmRequest extends Selection {
 export interface LlmChunk {
   type: string;
   text?: string;
-  reason?: { failure?: { message: string } };
+  reason?: { kind: string; failure?: { message: string } };
 }
 
 export interface DomainSpec {
@@ -422,7 +422,15 @@ export interface ShellProcess {
   done: Promise<void>;
   exitCode: number | null;
   signal: string | null;
-  readOutput(): { delta: string; lossy: boolean };
+  observed: Record<"stdout" | "stderr", { readFrom(offset: number): ShellRead }>;
+}
+
+export interface ShellRead {
+  text: string;
+  nextOffset: number;
+  /** The start of what was asked for has left DSH's memory. */
+  lossy: boolean;
+  spillPath?: string;
 }
 
 export type StreamFrame = { attemptId: string } & (

@@ -1,19 +1,21 @@
 // The person's own commands, run by Harness's shell under the session's permissions.
 
 import { setTimeout } from "node:timers/promises";
+import type { Chunk, Spills } from "../generated/protocol.ts";
 import type { Peer } from "./peer.ts";
-import type { Context } from "./seams.ts";
+import type { AnyModules, Context } from "./seams.ts";
 import { load, need } from "./services.ts";
 import type { Sessions } from "./sessions.ts";
 
 const POLL_MS = 100;
-/** How much of the end of the output the agent is told. */
-const TOLD_CHARACTERS = 8000;
+const CHANNELS = ["stdout", "stderr"] as const;
 
 export function serveShell(ctx: Context, peer: Peer, sessions: Sessions): void {
+  let llm: AnyModules["@deepseek-ai/dsh-llm"] | undefined;
   peer.serve("shell/run", async ({ command: { session, line: command, directory } }, signal) => {
     const { agent } = sessions.get(session);
     const shell = need(ctx, "shell");
+    llm ??= await load(ctx, "@deepseek-ai/dsh-llm");
     const running = await shell.execute(
       shell.resolve({
         command,
@@ -23,12 +25,17 @@ export function serveShell(ctx: Context, peer: Peer, sessions: Sessions): void {
         signal,
       }),
     );
-    let told = "";
+    const offsets = { stdout: 0, stderr: 0 };
     const forward = (): void => {
-      const { delta, lossy } = running.readOutput();
-      if (delta === "") return;
-      told = (told + delta).slice(-TOLD_CHARACTERS);
-      peer.notify("shell/output", { chunk: { text: delta, channel: null, gapBefore: lossy } });
+      const chunks: Chunk[] = [];
+      const spills: Spills = { stdout: null, stderr: null };
+      for (const channel of CHANNELS) {
+        const read = running.observed[channel].readFrom(offsets[channel]);
+        offsets[channel] = read.nextOffset;
+        spills[channel] = read.spillPath ?? null;
+        if (read.text !== "") chunks.push({ text: read.text, channel, gapBefore: read.lossy });
+      }
+      if (chunks.length > 0) peer.notify("shell/output", { chunks, spills });
     };
     const ended = running.done.then(() => true);
     while (!(await Promise.race([ended, setTimeout(POLL_MS, false)]))) {
@@ -36,17 +43,14 @@ export function serveShell(ctx: Context, peer: Peer, sessions: Sessions): void {
       await peer.drained();
     }
     forward();
-
-    const { createUserMessage } = await load(ctx, "@deepseek-ai/dsh-llm");
-    const ending = running.signal ?? `exit code ${running.exitCode}`;
-    const text = `The user ran this command (${ending}):\n${command}\n\nIts output ended:\n${told}`;
-    const summary = `The agent was told of: ${command}`.slice(0, 120).toWellFormed();
-    const source = { kind: "user-shell", form: "notice", summary } as const;
-    // The person may have left the session meanwhile.
-    if (ctx.get("agents")?.get(session) === agent)
-      agent.inject(
-        createUserMessage({ content: [{ type: "text", text: text.toWellFormed() }], source }),
-      );
     return { code: running.exitCode, signal: running.signal };
+  });
+
+  // It awaits nothing, so the notice precedes a prompt that is sent right after it.
+  peer.serve("shell/tell", ({ session, summary, text }) => {
+    const source = { kind: "user-shell", form: "notice", summary } as const;
+    const message = llm?.createUserMessage({ content: [{ type: "text", text }], source });
+    // The person may have left the session meanwhile.
+    if (message) ctx.get("agents")?.get(session)?.inject(message);
   });
 }

@@ -4,6 +4,7 @@
 import { readFile } from "node:fs/promises";
 import { createInterface } from "node:readline";
 import { chromium } from "playwright-core";
+import { contrasts } from "./contrast.mjs";
 
 const browser = await chromium.launch({
   executablePath: process.argv[2],
@@ -37,6 +38,7 @@ const extras = {
     return readFile(await download.path(), "utf8");
   },
   box: (page, selector) => page.locator(selector).boundingBox(),
+  contrasts: (page) => page.evaluate(contrasts),
   count: (page, selector) => page.locator(selector).count(),
   outline: (page) => page.locator("body").ariaSnapshot(),
   session: (page) => sessions.get(page),

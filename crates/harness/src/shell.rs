@@ -167,7 +167,7 @@ fn split_status(text: &str) -> (&str, Ending) {
 }
 
 /// Output in which DSH has joined both channels, without the line that it puts between them.
-pub fn unmarked(text: &str) -> String {
+fn unmarked(text: &str) -> String {
     text.split_inclusive('\n').filter(|line| *line != "[stderr]\n").collect()
 }
 

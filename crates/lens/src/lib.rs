@@ -4,6 +4,7 @@
 pub mod boards;
 pub mod export;
 pub mod instructions;
+pub mod own_command;
 mod session;
 mod tail;
 pub mod terminal_runs;

@@ -6,7 +6,7 @@ use std::collections::HashMap;
 use dshlens_errors::{Capture, Exit, Health};
 use dshlens_harness::SessionId;
 use dshlens_harness::link::{Link, RequestId};
-use dshlens_harness::protocol::{Notification, RunEnd, RunEnded, RunStarted, ToolAnswer};
+use dshlens_harness::protocol::{Notification, RunEnd, RunEnded, RunStarted, Spills, ToolAnswer};
 use serde_json::json;
 
 use crate::Tail;
@@ -43,7 +43,7 @@ impl TerminalRuns {
         if let Notification::RunOutput(output) = news
             && let Some(run) = self.runs.get_mut(&output.run)
         {
-            run.stream.feed(&output.chunk.text, output.chunk.gap_before);
+            run.stream.feed(std::slice::from_ref(&output.chunk), &Spills::default());
             run.tail.push(&output.chunk);
             run.bytes += output.chunk.text.len();
         }

@@ -22,7 +22,7 @@ pub(crate) fn send(stream: TcpStream, request: &Request, reply: &Reply) -> io::R
         "model": request.model(),
         "usage": {"input_tokens": 100, "cache_read_input_tokens": 20, "output_tokens": 0},
     }}))?;
-    let mut stop_reason = "end_turn";
+    let mut stop_reason = if reply.is_out_of_tokens { "max_tokens" } else { "end_turn" };
     for part in &reply.parts {
         match part {
             Part::Text(text) => blocks.stream("text", reply.deltas(text))?,

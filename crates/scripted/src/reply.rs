@@ -10,6 +10,7 @@ use serde_json::Value;
 pub struct Reply {
     pub(crate) parts: Vec<Part>,
     pub(crate) refusal: Option<Refusal>,
+    pub(crate) is_out_of_tokens: bool,
     pub(crate) delta_chars: usize,
     pub(crate) delta_gap: Duration,
 }
@@ -31,7 +32,13 @@ pub(crate) struct Refusal {
 
 impl Default for Reply {
     fn default() -> Self {
-        Self { parts: Vec::new(), refusal: None, delta_chars: 24, delta_gap: Duration::ZERO }
+        Self {
+            parts: Vec::new(),
+            refusal: None,
+            is_out_of_tokens: false,
+            delta_chars: 24,
+            delta_gap: Duration::ZERO,
+        }
     }
 }
 
@@ -66,6 +73,11 @@ impl Reply {
     /// Drops the connection here.
     pub fn cut(self) -> Self {
         self.with(Part::Cut)
+    }
+
+    /// Ends at the output limit, in the Messages format.
+    pub fn out_of_tokens(self) -> Self {
+        Self { is_out_of_tokens: true, ..self }
     }
 
     /// Streams `chars` characters per delta, `gap` apart.

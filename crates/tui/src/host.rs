@@ -138,7 +138,7 @@ impl App {
         match incoming {
             Incoming::Notification(Notification::Opened(opened)) => self.enter_session(*opened),
             Incoming::Notification(Notification::ShellOutput(output)) => {
-                self.own_command_printed(&output.chunk)
+                self.own_command_printed(&output)
             }
             Incoming::Notification(news) => self.hear(&news),
             Incoming::Request(id, request) => self.receive_ask(id, request),

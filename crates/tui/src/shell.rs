@@ -2,9 +2,10 @@
 
 use dshlens_errors::Capture;
 use dshlens_harness::link::RequestId;
-use dshlens_harness::protocol::{Call, Chunk, RunShell, ShellCommand};
-use dshlens_harness::shell::{Ending, unmarked};
+use dshlens_harness::protocol::{Call, RunShell, ShellCommand, ShellOutput};
+use dshlens_harness::shell::Ending;
 use dshlens_lens::boards::{Stream, exit_of};
+use dshlens_lens::own_command::notice;
 use dshlens_lens::transcript::ToolRun;
 
 use crate::app::App;
@@ -32,25 +33,32 @@ impl App {
             },
         };
         let to_board = self.host.boards.stream(params.command.clone(), Capture::Stream);
-        let call = self.host.pending.send(&dsh.link, &params, RunShell::DEADLINE, |app, exit| {
-            let Some(OwnCommand { mut run, to_board, .. }) = app.own_command.take() else { return };
-            match exit {
-                Ok(exit) => {
-                    to_board.finish(exit_of(Ending::of(exit.code, exit.signal.as_deref())));
-                    run.finish_own_command(exit, app.wall_clock());
-                    app.printer.own_command(run);
-                }
-                Err(error) => app.printer.error(&format!("Cannot run the command: {error}")),
-            }
-        });
+        let ran = params.command.clone();
+        let call =
+            self.host.pending.send(&dsh.link, &params, RunShell::DEADLINE, move |app, exit| {
+                let Some(OwnCommand { mut run, to_board, .. }) = app.own_command.take() else {
+                    return;
+                };
+                let exit = match exit {
+                    Ok(exit) => exit,
+                    Err(error) => {
+                        return app.printer.error(&format!("Cannot run the command: {error}"));
+                    }
+                };
+                to_board.finish(exit_of(Ending::of(exit.code, exit.signal.as_deref())));
+                let notice = notice(&ran, &exit, run.tail.text(), &app.host.boards.secrets());
+                app.call("tell the agent of the command", &notice, |_, ()| ());
+                run.finish_own_command(exit, app.wall_clock());
+                app.printer.own_command(run);
+            });
         let run = ToolRun::own_command(command, self.wall_clock());
         self.own_command = Some(OwnCommand { run, call, to_board });
     }
 
-    pub(crate) fn own_command_printed(&mut self, chunk: &Chunk) {
+    pub(crate) fn own_command_printed(&mut self, output: &ShellOutput) {
         if let Some(command) = &mut self.own_command {
-            command.run.tail.push(chunk);
-            command.to_board.feed(&unmarked(&chunk.text), chunk.gap_before);
+            output.chunks.iter().for_each(|chunk| command.run.tail.push(chunk));
+            command.to_board.feed(&output.chunks, &output.spills);
             self.last_output = Some(self.now);
         }
     }

@@ -96,6 +96,18 @@ fn reading_is_no_failure_and_a_burst_is_read_whole_and_once() {
 }
 
 #[test]
+fn a_burst_from_the_persons_own_command_is_read_whole() {
+    let world = World::new(Script::new().on("look", [ask_for_errors(), say("Seen.")]));
+    world.write("build.sh", &burst());
+    let terminal = world.ready();
+    terminal.turn("!sh build.sh", "· exit 2");
+    terminal.turn("look", "Seen.");
+    let answer = last_tool_result(&world);
+    assert!(answer.starts_with("Errors: 3 active.\n"), "{answer}");
+    assert!(!answer.contains(" times") && !answer.contains("lost"), "{answer}");
+}
+
+#[test]
 fn output_that_no_spill_file_holds_is_said_to_be_lost() {
     let mut world = World::new(Script::new().on("go", [bash(&burst()), ask_for_errors()]));
     world.patch(&json!([{"id": "bash-sandbox", "config": {"maxSpillBytes": 70_000}}]));

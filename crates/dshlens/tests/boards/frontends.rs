@@ -7,7 +7,8 @@ use dshlens_harness::SessionId;
 use dshlens_harness::launch::Dsh;
 use dshlens_harness::link::Incoming;
 use dshlens_harness::protocol::{
-    CloseSession, Delivery, Hello, Message, Notification, OpenSession, Origin, Prompt, ShellCommand,
+    Chunk, CloseSession, Delivery, Hello, Message, Notification, OpenSession, Origin, Prompt,
+    ShellCommand, Spills,
 };
 use dshlens_lens::boards::{Action, Boards, Refusal};
 use dshlens_scripted::Script;
@@ -51,8 +52,10 @@ fn a_stream_from_elsewhere_makes_a_card_that_is_diagnosed_on_the_sessions_last_r
 
     let command = ShellCommand { session: session.clone(), line: "tsc".into(), directory };
     let stream = boards.stream(command, Capture::Terminal);
-    stream.feed("a.ts(1,1): error TS2304: Cannot ", false);
-    stream.feed("find name 'x'.\r\n", false);
+    for text in ["a.ts(1,1): error TS2304: Cannot ", "find name 'x'.\r\n"] {
+        let chunk = Chunk { text: text.into(), channel: None, gap_before: false };
+        stream.feed(&[chunk], &Spills::default());
+    }
     stream.finish(Exit::Code(2));
     let (sender, settled) = mpsc::channel();
     boards.when_settled(&session, move |snapshot| sender.send(snapshot).unwrap());

@@ -34,6 +34,22 @@ fn an_unknown_command_never_reaches_the_model_but_a_path_does() {
 }
 
 #[test]
+fn the_agent_is_told_of_a_shell_command_without_its_secrets() {
+    let mut world = World::new(Script::new());
+    world.environment.insert("SHOP_PASSWORD", "open sesame".into());
+    world.write("notes", "login as open sesame\n\x1b[1mpassword\x1b[0m=\x1b[32mhunter2pw\x1b[0m\n");
+    let terminal = world.ready();
+    terminal.turn("!cat notes # --token=tok3n-in-the-line", "login as open sesame");
+    terminal.wait_for("✓ $ cat notes");
+    terminal.turn("why?", "Done.");
+    let request = world.last_request();
+    assert!(request.contains("login as [REDACTED]\\npassword=[REDACTED]"), "{request}");
+    for secret in ["open sesame", "hunter2pw", "tok3n-in-the-line"] {
+        assert!(!request.contains(secret), "{secret}");
+    }
+}
+
+#[test]
 fn a_shell_command_runs_under_the_sessions_permissions_and_the_agent_is_told() {
     let world = World::new(Script::new());
     let terminal = world.ready();

@@ -172,6 +172,21 @@ impl Page<'_> {
         self.click_button("dshlens");
     }
 
+    /// All of dshlens's text has a contrast of 4.5:1, in dark and in light.
+    #[track_caller]
+    pub(crate) fn assert_readable(&self) {
+        for (scheme, body) in
+            [("dark", "body[data-ds-dark-theme]"), ("light", "body:not([data-ds-dark-theme])")]
+        {
+            self.call("emulateMedia", json!([{"colorScheme": scheme}]));
+            self.wait(body);
+            let mut texts = self.call("contrasts", json!([])).as_array().unwrap().clone();
+            assert!(!texts.is_empty(), "dshlens shows no text");
+            texts.retain(|text| text["ratio"].as_f64().unwrap() < 4.5);
+            assert!(texts.is_empty(), "too faint in {scheme}: {}", json!(texts));
+        }
+    }
+
     /// With `DSHLENS_SCREENSHOTS` set to a folder, saves the page there in light and dark.
     pub(crate) fn screenshot(&self, name: &str) {
         let Ok(folder) = std::env::var("DSHLENS_SCREENSHOTS") else { return };

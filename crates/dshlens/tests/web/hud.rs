@@ -42,12 +42,12 @@ fn shop() -> World {
     world
 }
 
-fn card(text: &str) -> String {
+pub(crate) fn card(text: &str) -> String {
     format!(".dl-card:has-text({text:?})")
 }
 
 #[track_caller]
-fn wait_lists(page: &Page, [active, resolved, ignored]: [u32; 3]) {
+pub(crate) fn wait_lists(page: &Page, [active, resolved, ignored]: [u32; 3]) {
     page.wait_text(
         ".dl-segments",
         &format!("Active {active} Resolved {resolved} Ignored {ignored}"),
@@ -144,10 +144,11 @@ fn cards_appear_live_can_be_acted_on_and_survive_a_restart() {
     wait_lists(&page, [2, 1, 0]);
     page.click_tab("Resolved");
     page.click_button("Clear resolved");
+    page.wait_text(".dl-bar", "Delete 1 resolved card?");
+    page.click_button("Delete");
     wait_lists(&page, [2, 0, 0]);
     page.click_button("Clear all");
-    wait_lists(&page, [2, 0, 0]);
-    page.click_button("Really clear all?");
+    page.click_button("Delete");
     wait_lists(&page, [0, 0, 0]);
 }
 
@@ -205,8 +206,8 @@ fn the_hud_moves_stays_in_the_window_and_needs_no_mouse() {
     page.wait(".dl-matrix");
     press("ArrowLeft Tab Tab Tab Tab Tab Tab ArrowDown Enter Tab Enter");
     wait_lists(&page, [1, 1, 0]);
-    assert_eq!(page.count(&card("TS2322")), 1);
-    press("Tab Tab Tab Tab Tab ArrowDown");
+    page.wait(&format!("{} .dl-summary:focus", card("KeyError")));
+    press("Tab Tab Tab Tab ArrowDown");
     assert_eq!(page.bounds(PANEL)[3], placed[3] + 16.0);
     press("Escape");
     page.wait(&format!("{BADGE}:focus"));

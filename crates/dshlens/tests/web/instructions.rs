@@ -36,6 +36,8 @@ fn the_tab_shows_the_present_and_the_tools_view_what_was_stored() {
     for part in ["DSH observed", rows, "<img src=x>.md absent absent deferred", "agents-md-off"] {
         page.wait_text(PANEL, part);
     }
+    assert!(page.text(".dl-state").starts_with("As of "), "the files may have changed since");
+    page.assert_readable();
     page.screenshot("instructions");
     page.click_button("Close");
     unfold(&page);

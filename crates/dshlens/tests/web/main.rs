@@ -10,6 +10,7 @@ mod failing;
 mod hud;
 mod install;
 mod instructions;
+mod panel;
 mod routes;
 mod settings;
 mod stored;

@@ -7,7 +7,8 @@ use crate::browser::{BADGE, Browser, PANEL};
 use crate::ui::{Ui, key_error, world};
 
 const GETS: [&str; 3] = ["snapshot", "instructions", "events"];
-const POSTS: [&str; 6] = ["resolve", "ignore", "unignore", "clear-resolved", "clear", "diagnose"];
+const POSTS: [&str; 7] =
+    ["resolve", "ignore", "unignore", "clear-resolved", "clear", "undo-clear", "diagnose"];
 const UPGRADE: [(&str, &str); 4] = [
     ("Connection", "Upgrade"),
     ("Upgrade", "websocket"),

@@ -38,6 +38,7 @@ fn every_setting_applies_live() {
 
     page.open_settings();
     page.wait(".dl-settings");
+    page.assert_readable();
     page.screenshot("settings");
     assert_eq!(page.count(".dl-setting"), 7);
     assert!(!page.text(".dl-settings").contains("binary"));
@@ -86,6 +87,8 @@ fn the_page_speaks_chinese() {
     page.click(BADGE);
     page.click(".dl-card");
     page.wait_text(PANEL, "未解决 1 已解决 0 已忽略 0");
-    page.wait_text(PANEL, "KeyError 刚刚 '键'");
+    page.wait_text(PANEL, "刚刚 '键'");
+    let explanation = page.text(".dl-explanation");
+    assert!(explanation.contains('键'), "{explanation}");
     page.screenshot("chinese");
 }

@@ -9,8 +9,14 @@ use crate::shell::{JobEnd, ShellResult};
 use crate::{JobId, SessionId};
 
 wire! {
-    /// Asks for the present state as notifications: the settings, then each running command.
+    /// Asks for the present state as notifications: the environment, the settings, then each
+    /// running command.
     pub struct AttachBoards {}
+
+    /// DSH's, which its commands inherit. The secrets in it are hidden wherever they are printed.
+    pub struct Environment {
+        pub variables: BTreeMap<String, String>,
+    }
 
     pub struct ShellCommand {
         /// The top-level session, also when one of its children runs the command.
@@ -38,13 +44,19 @@ wire! {
         pub records: BTreeMap<String, Option<String>>,
     }
 
-    /// One request to the model, outside the conversation. Replies with its text.
+    /// One request to the model, outside the conversation.
     pub struct Diagnose {
         pub session: SessionId,
         /// Without one, the route of the session's latest request.
         pub route: Option<Route>,
         pub system: String,
         pub prompt: String,
+    }
+
+    pub struct ModelAnswer {
+        pub text: String,
+        /// The model ran out of tokens.
+        pub is_cut: bool,
     }
 
     pub struct Settings {

@@ -16,13 +16,21 @@ wire! {
         pub attachment: serde_json::Value,
     }
 
-    /// Runs the person's own command under the session's permissions, and tells the agent of it.
+    /// Runs the person's own command under the session's permissions.
     pub struct RunShell {
         pub command: super::ShellCommand,
     }
 
     pub struct ShellOutput {
-        pub chunk: super::Chunk,
+        pub chunks: Vec<super::Chunk>,
+        pub spills: super::Spills,
+    }
+
+    /// Adds a notice of the person's own command to the agent's conversation.
+    pub struct TellOfShell {
+        pub session: SessionId,
+        pub summary: String,
+        pub text: String,
     }
 
     pub struct ShellExit {

@@ -133,7 +133,7 @@ calls! {
     "boards/attach": AttachBoards => (), 60 s;
     "cards/load": LoadCards => Option<BTreeMap<String, String>>, 30 s;
     "cards/save": SaveCards => (), 60 s;
-    "card/diagnose": Diagnose => String, 90 s;
+    "card/diagnose": Diagnose => ModelAnswer, 90 s;
     "setting/change": ChangeSetting => (), 60 s;
     "child/read": ReadChild => ChildLog, 120 s;
     "child/stop": StopChild => (), 60 s;
@@ -148,6 +148,7 @@ calls! {
     "routes/import": ImportRoutes => Vec<String>, 60 s;
     "image/save": SaveImage => Image, 120 s;
     "shell/run": RunShell => ShellExit, 86400 s;
+    "shell/tell": TellOfShell => (), 60 s;
     "skills/list": ListSkills => Vec<CommandInfo>, 60 s;
     "context/measure": MeasureContext => Vec<ContextShare>, 120 s;
     "key/check": CheckKey => Option<Key>, 60 s;
@@ -163,6 +164,7 @@ messages! {
     "session/delta": Delta(Delta) => ();
     "session/status": Status(Status) => ();
     "session/projection": Projection(Projection) => ();
+    "shell/environment": Environment(Environment) => ();
     "settings/changed": Settings(Settings) => ();
     "shell/started": ShellStarted(ShellStarted) => ();
     "shell/ended": ShellEnded(ShellEnded) => ();

@@ -3,7 +3,7 @@
 use std::collections::BTreeMap;
 use std::sync::Arc;
 
-use dshlens_errors::{Board, CardId, Limits, UnixMillis, redact};
+use dshlens_errors::{Board, Card, CardId, Limits, UnixMillis, redact};
 use dshlens_harness::SessionId;
 use dshlens_harness::link::CallError;
 use dshlens_harness::protocol::SettingValues;
@@ -19,6 +19,7 @@ pub(super) struct Desk {
     pub(super) ledger: Ledger,
     pub(super) diagnoses: BTreeMap<CardId, Diagnosis>,
     pub(super) waiters: Vec<Waiter>,
+    cleared: Vec<Card>,
     pub(super) last_used: UnixMillis,
     /// The board's revision in the latest snapshot. `None` after any other change.
     shown: Option<u64>,
@@ -40,7 +41,11 @@ impl Desk {
     }
 
     pub(super) fn act(&mut self, action: Action, now: UnixMillis) -> Result<(), Refusal> {
+        if matches!(action, Action::Clear | Action::ClearResolved) {
+            self.cleared = self.board.cards().to_vec();
+        }
         match action {
+            Action::UndoClear => self.cleared.drain(..).for_each(|card| self.board.restore(card)),
             Action::Resolve(card) => self.board.resolve(card, now)?,
             Action::Ignore(card) => self.board.ignore(card, now)?,
             Action::Unignore(card) => self.board.unignore(card, now)?,

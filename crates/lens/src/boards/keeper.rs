@@ -199,6 +199,8 @@ impl Keeper {
             desk.touch();
             let session = session.clone();
             self.tasks.call(self.link.as_ref(), request, move |keeper, reply, now| {
+                let secrets = keeper.published.lock().secrets.clone();
+                let reply = reply.map(|answer| diagnosis::text(&answer, &secrets));
                 keeper.desk(&session, now).diagnosed(id, reply, now);
             });
         }

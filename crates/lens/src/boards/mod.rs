@@ -10,6 +10,7 @@ mod keeper;
 mod ledger;
 mod run;
 mod runs;
+mod search;
 mod snapshot;
 #[cfg(test)]
 mod tests;
@@ -19,8 +20,9 @@ use std::sync::atomic::{AtomicU64, Ordering};
 use std::sync::{Arc, mpsc};
 use std::time::Duration;
 
+pub(crate) use diagnosis::CUT_NOTE;
 pub use diagnosis::Diagnosis;
-use dshlens_errors::{Capture, CardId, Exit, UnixMillis, UnknownCard};
+use dshlens_errors::{Capture, CardId, Exit, Secrets, UnixMillis, UnknownCard};
 use dshlens_harness::SessionId;
 use dshlens_harness::link::{Link, RequestId};
 use dshlens_harness::protocol::{
@@ -30,6 +32,8 @@ use dshlens_harness::shell::Ending;
 use keeper::Keeper;
 pub use ledger::Storage;
 use runs::RunId;
+pub use search::matches;
+pub(crate) use search::search_text;
 pub use snapshot::Snapshot;
 use worker::{Published, Tasks};
 
@@ -45,6 +49,7 @@ pub enum Action {
     Unignore(CardId),
     ClearResolved,
     Clear,
+    UndoClear,
 }
 
 #[derive(Debug, PartialEq, Eq, thiserror::Error)]
@@ -97,6 +102,9 @@ impl Boards {
             Notification::ShellEnded(ended) => self.forward(&**ended, Keeper::job_ended),
             Notification::ShellReturned(result) => self.forward(&**result, Keeper::call_returned),
             Notification::Settings(settings) => self.forward(&**settings, Keeper::configure),
+            Notification::Environment(environment) => {
+                self.published.lock().secrets = Secrets::from_env(&environment.variables);
+            }
             _ => {}
         }
     }
@@ -115,6 +123,11 @@ impl Boards {
     /// `None` until the plugin has sent them. The call `ChangeSetting` changes one.
     pub fn settings(&self) -> Option<Arc<Settings>> {
         self.published.lock().settings.clone()
+    }
+
+    /// Redacts what a command printed, knowing the secrets in DSH's environment.
+    pub fn secrets(&self) -> Secrets {
+        self.published.lock().secrets.clone()
     }
 
     /// Calls `then`, on the boards' thread, once the board is open and holds the cards of every
@@ -198,11 +211,10 @@ pub struct Stream {
 }
 
 impl Stream {
-    /// `gap_before` says that output just before `text` was lost.
-    pub fn feed(&self, text: &str, gap_before: bool) {
+    pub fn feed(&self, chunks: &[Chunk], spills: &Spills) {
         let id = self.id.clone();
-        let chunk = Chunk { text: text.to_owned(), channel: None, gap_before };
-        self.tasks.post(move |keeper, _| keeper.output(&id, &[chunk], &Spills::default()));
+        let (chunks, spills) = (chunks.to_vec(), spills.clone());
+        self.tasks.post(move |keeper, _| keeper.output(&id, &chunks, &spills));
     }
 
     pub fn finish(mut self, exit: Exit) {

@@ -6,7 +6,7 @@ use std::sync::{Arc, Mutex, MutexGuard, PoisonError};
 use std::thread;
 use std::time::{Duration, SystemTime};
 
-use dshlens_errors::UnixMillis;
+use dshlens_errors::{Secrets, UnixMillis};
 use dshlens_harness::SessionId;
 use dshlens_harness::link::{CallError, Link};
 use dshlens_harness::protocol::{Call, Settings};
@@ -49,6 +49,7 @@ pub(super) struct Published(Arc<Mutex<Latest>>);
 pub(super) struct Latest {
     pub(super) snapshots: HashMap<SessionId, Arc<Snapshot>>,
     pub(super) settings: Option<Arc<Settings>>,
+    pub(super) secrets: Secrets,
 }
 
 impl Published {

@@ -3,6 +3,7 @@
 //! One thread drains the plugin's messages and never waits for DSH. A request that needs a board
 //! which is not open yet, or a change that has not happened yet, is parked until it can be answered.
 
+mod markdown;
 mod page;
 mod route;
 

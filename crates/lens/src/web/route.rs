@@ -78,6 +78,7 @@ pub(super) fn parse(request: &WebRequest) -> Result<(SessionId, Route), Failure>
         "unignore" => ("POST", card.map(Action::Unignore).map(Route::Act)),
         "clear-resolved" => ("POST", Ok(Route::Act(Action::ClearResolved))),
         "clear" => ("POST", Ok(Route::Act(Action::Clear))),
+        "undo-clear" => ("POST", Ok(Route::Act(Action::UndoClear))),
         "diagnose" => ("POST", card.map(Route::Diagnose)),
         _ => return Err(no_route()),
     };

@@ -1,7 +1,7 @@
 //! Which cards `/errors` lists: those of one status that fit a search and a filter.
 
 use dshlens_errors::{Card, Category, Language, Status};
-use dshlens_lens::boards::Snapshot;
+use dshlens_lens::boards::{Snapshot, matches};
 use dshlens_term::editor::Editor;
 
 pub(super) const LISTS: [Status; 3] = [Status::Active, Status::Resolved, Status::Ignored];
@@ -40,11 +40,9 @@ impl Filter {
 
     /// The fitting cards of every list.
     pub(super) fn fitting<'a>(&self, snapshot: &'a Snapshot) -> Vec<&'a Card> {
-        let search = self.search.text().to_lowercase();
+        let search = self.search.text();
         let fits = |card: &&Card| {
-            let text = if search.is_empty() { String::new() } else { searchable(card) };
-            self.facet.is_none_or(|facet| Facet::of(card).contains(&facet))
-                && search.split_whitespace().all(|word| text.contains(word))
+            self.facet.is_none_or(|facet| Facet::of(card).contains(&facet)) && matches(card, search)
         };
         snapshot.cards.iter().filter(fits).collect()
     }
@@ -68,13 +66,4 @@ impl Filter {
         let at = facets.iter().position(|facet| Some(*facet) == self.facet);
         self.facet = facets.get(at.map_or(0, |at| at + 1)).copied();
     }
-}
-
-fn searchable(card: &Card) -> String {
-    let causes = card.chain.iter().chain([&card.root_cause]);
-    let causes = causes.flat_map(|it| [it.kind.as_ref(), it.code.as_ref(), Some(&it.message)]);
-    let names = [&card.test, &card.service, &card.command].map(Option::as_ref);
-    let place = card.location.as_ref().map(ToString::to_string).unwrap_or_default();
-    let kind = format!("{place} {} {} {}", card.tool, card.language, card.category);
-    causes.chain(names).flatten().fold(kind, |all, text| all + " " + text).to_lowercase()
 }
