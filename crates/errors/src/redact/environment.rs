@@ -5,8 +5,9 @@ use std::ffi::OsStr;
 use std::fmt::{self, Write};
 use std::sync::Arc;
 
+use super::MASK;
+use super::look::{Look, is_address, is_digits};
 use super::names::{Kind, classify, is_listed};
-use super::{MASK, redact};
 
 /// A shorter value, such as `1` or `yes`, is in too many ordinary messages.
 const MIN_BYTES: usize = 4;
@@ -20,7 +21,7 @@ const COMMON_VALUES: &str = "true false none null undefined enabled disabled aut
     example unused empty local localhost development production user guest admin root postgres \
     mysql mongo redis rabbitmq elastic ollama";
 
-/// Redacts by the rules of [`redact`], and also hides the exact values of an environment's
+/// Redacts by the rules of [`redact`](super::redact), and also hides the exact values of an environment's
 /// secret-named variables, whatever their shape. It is cheap to make and to clone.
 ///
 /// ```
@@ -54,14 +55,7 @@ impl Secrets {
     /// Replaces every secret in `text` with `[REDACTED]`. Pass whole lines, and as many together
     /// as belong together: a name may stand on the line before its value.
     pub fn redact<'a>(&self, text: &'a str) -> Cow<'a, str> {
-        match self.hide_values(text) {
-            Cow::Borrowed(text) => redact(text),
-            Cow::Owned(text) => Cow::Owned(redact(&text).into_owned()),
-        }
-    }
-
-    fn hide_values<'a>(&self, text: &'a str) -> Cow<'a, str> {
-        let mut found = Vec::new();
+        let mut found = super::find(text);
         for value in self.values.iter() {
             for (start, _) in text.match_indices(value.as_str()) {
                 let end = start + value.len();
@@ -86,9 +80,9 @@ impl fmt::Debug for Secrets {
 fn secrets_of<'a>(name: &str, value: &'a str) -> Vec<&'a str> {
     let mut secrets = Vec::from_iter(password_in_url(value));
     let is_secret = match classify(name) {
-        Some(Kind::Password) => !is_path(value),
-        Some(Kind::Token) => !is_path(value) && !is_small_number(value),
-        Some(Kind::Ambiguous) => !is_path(value) && value.len() >= 16,
+        Some(Kind::Password) => name != "PWD" && !is_path(value),
+        Some(Kind::Token) => !is_path(value) && (value.len() >= 6 || !is_digits(value)),
+        Some(Kind::Ambiguous) => Look::of(value) >= Look::Mixed && value.len() >= 8,
         None => false,
     };
     if is_secret {
@@ -110,17 +104,9 @@ fn password_in_url(value: &str) -> Option<&str> {
     (password != user).then_some(password)
 }
 
-/// Whether `value` says where a secret is kept. Base64 may start with a slash too, but has no dot
-/// and many capitals.
+/// Whether `value` only says where a secret is kept.
 fn is_path(value: &str) -> bool {
-    let has_root = ["/", "./", "../", "~/"].iter().any(|root| value.starts_with(root))
-        || value.get(1..3) == Some(":\\");
-    let capitals = value.bytes().filter(u8::is_ascii_uppercase).count();
-    has_root && !value.contains('\n') && (value.contains('.') || capitals * 5 < value.len())
-}
-
-fn is_small_number(value: &str) -> bool {
-    value.len() < 6 && value.bytes().all(|byte| byte.is_ascii_digit())
+    is_address(value) && !value.contains("://") && !value.contains('\n')
 }
 
 fn can_be_hidden(value: &str) -> bool {

@@ -12,15 +12,18 @@ pub(super) enum Kind {
 }
 
 /// These count at the end of a longer word too, as in `PGPASSWORD` and `apptoken`.
-const PASSWORD_ENDINGS: &str = "password passwords passwd passphrase passcode secret";
-const TOKEN_ENDINGS: &str = "token credential credentials apikey accesskey secretkey privatekey \
+const PASSWORD_ENDINGS: &str = "password passwords passwd passphrase passcode passwort";
+const TOKEN_ENDINGS: &str = "secret token credential credentials apikey accesskey secretkey privatekey \
     appkey authkey sessionid sessid authorization";
 
 const PASSWORD_WORDS: &str = "pwd pw pswd psk dbpass storepass keypass deststorepass srcstorepass \
-    sshpass requirepass masterauth passin passout dbpwd userpwd mnemonic contrasena passwort senha";
-const TOKEN_WORDS: &str = "pat jwt creds bearer otp totp";
-const AMBIGUOUS_WORDS: &str = "key keys auth pass tokens secrets session sid sig signature hmac \
-    salt pepper cookie cookies csrf xsrf sk ak tok cred apikeys license ticket pin";
+    sshpass requirepass masterauth passin passout dbpwd userpwd mnemonic contrasena senha userpass";
+const TOKEN_WORDS: &str = "pat jwt creds bearer totp pass";
+const AMBIGUOUS_WORDS: &str = "key keys auth tokens secrets session sid sig signature hmac \
+    salt pepper cookie cookies csrf xsrf sk ak tok cred apikeys license login";
+
+const FOREIGN_PASSWORDS: &str = "密码 密碼 口令 パスワード 비밀번호 пароль Пароль";
+const FOREIGN_TOKENS: &str = "密钥 秘钥 私钥 金鑰 令牌 トークン";
 
 /// Words that make the `key` after them a credential.
 const KEY_PURPOSES: &str = "api access secret private priv signing sign encryption encrypt \
@@ -30,7 +33,7 @@ const KEY_PURPOSES: &str = "api access secret private priv signing sign encrypti
 /// Words that make the `key` or `token` after them no credential.
 const OTHER_PURPOSES: &str = "primary foreign unique sort partition routing cache idempotency \
     object row lookup group public pub publishable translation i18n hash range map index host \
-    gpg s3 pad eos bos unk sep cls mask start end stop cancel cancellation unexpected max";
+    gpg s3 pad eos bos unk sep cls mask start end stop cancel cancellation unexpected max fastcgi uwsgi render";
 
 /// Last words that make a name describe a secret rather than hold it, as in `TOKEN_URL`.
 const PROPERTIES: &str = "file files path dir directory ttl name names header length len expiry \
@@ -48,10 +51,24 @@ pub(super) fn is_listed(list: &str, word: &str) -> bool {
     list.split_ascii_whitespace().any(|entry| entry.eq_ignore_ascii_case(word))
 }
 
+/// Every secret's name holds one of these.
+pub(super) fn stems() -> impl Iterator<Item = &'static str> {
+    let endings = [PASSWORD_ENDINGS, TOKEN_ENDINGS];
+    let words = [PASSWORD_WORDS, TOKEN_WORDS, AMBIGUOUS_WORDS, FOREIGN_PASSWORDS, FOREIGN_TOKENS];
+    endings.into_iter().chain(words).flat_map(str::split_ascii_whitespace)
+}
+
 /// The kind of secret that `name` stands for, if any.
 pub(super) fn classify(name: &str) -> Option<Kind> {
-    if matches!(name, "PWD" | "OLDPWD") {
+    // Part of the name of every .NET assembly.
+    if name == "PublicKeyToken" {
         return None;
+    }
+    if is_listed(FOREIGN_PASSWORDS, name) {
+        return Some(Kind::Password);
+    }
+    if is_listed(FOREIGN_TOKENS, name) {
+        return Some(Kind::Token);
     }
     let words = words(name);
     let is_upper_case = !name.bytes().any(|byte| byte.is_ascii_lowercase());
@@ -85,8 +102,8 @@ fn classify_word(earlier: &[&str], word: &str, is_upper_case: bool) -> Option<Ki
     }
     let is_qualified = !previous.is_empty();
     Some(match word.to_ascii_lowercase().as_str() {
-        _ if is_token => Kind::Token,
         "pass" if is_qualified => Kind::Password,
+        _ if is_token => Kind::Token,
         "key" if is_listed(KEY_PURPOSES, previous) => Kind::Token,
         "key" | "sk" | "auth" | "salt" | "pepper" if is_upper_case && is_qualified => Kind::Token,
         _ => Kind::Ambiguous,

@@ -1,7 +1,9 @@
 //! Secrets never reach a card. Key-shaped values are assembled here, so that no scanner of
 //! repositories mistakes them for real ones.
 
-use dshlens_errors::{Exit, redact};
+use std::fs;
+
+use dshlens_errors::{Exit, Secrets, redact, redact_known_keys};
 
 use crate::{run, traceback};
 
@@ -46,6 +48,7 @@ const SPELLINGS: &[&str] = &[
     "mysql -u root -p§",
     "密码错误 password=§",
     "密码：§",
+    "密码：§错误",
     "key=§",
     "key: §",
     r#"{"key": "§"}"#,
@@ -214,7 +217,109 @@ fn ordinary_messages_stay_readable() {
         "docker run -u node:node shop",
         "--token is required",
         "task-abcdefghijklmnopqrstuvwxyz",
+        "--- PASS: TestRecover/panic:_nil_map (0.00s)",
+        "mkdir -p $HOME/src/github.com/shop2",
+        "export GITHUB_TOKEN=[secure]",
+        "System.Web, Version=4.0.0.0, PublicKeyToken=b77a5c561934e089",
     ] {
         assert_eq!(redact(text), text);
+    }
+}
+
+/// The lines of every file in `tests/redaction`, whose README gives the marks.
+fn labelled_texts() -> Vec<String> {
+    let folder = concat!(env!("CARGO_MANIFEST_DIR"), "/tests/redaction");
+    let mut texts = Vec::new();
+    for path in fs::read_dir(folder).unwrap().map(|entry| entry.unwrap().path()) {
+        if path.extension().is_some_and(|extension| extension == "txt") {
+            let filled = (fs::read_to_string(path).unwrap())
+                .replace("<KEY>", "Zq8vT3mKp9Lw2Xr7Bn4d")
+                .replace("<HEX>", &"9f8e7d6c5b4a3928".repeat(2))
+                .replace("<PASSWORD>", "hunter2pw");
+            let lines = filled.lines().filter(|line| !line.is_empty());
+            texts.extend(lines.map(|line| line.replace('⏎', "\n")));
+        }
+    }
+    texts.sort();
+    texts
+}
+
+#[test]
+fn labelled_secrets_go_from_cards_and_labelled_causes_stay() {
+    let texts = labelled_texts();
+    assert!(texts.len() > 400);
+    let mut surprises = Vec::new();
+    for line in &texts {
+        let marked = line.trim_start_matches("MISSED ");
+        let secrets: Vec<&str> = marked.split(['⟦', '⟧']).skip(1).step_by(2).collect();
+        let exception = format!("RuntimeError: {}", marked.replace(['⟦', '⟧'], ""));
+        let board = run("", traceback("a.py", 1, &exception), Exit::Code(1));
+        let card = &board.cards()[0];
+        let shown = format!("{}\n{}", card.root_cause.message, card.context.join("\n"));
+        let is_right = if secrets.is_empty() {
+            !shown.contains("[REDACTED]")
+        } else {
+            secrets.iter().all(|secret| !shown.contains(secret))
+        };
+        if is_right == line.starts_with("MISSED ") {
+            surprises.push(format!("{line}\n{shown}"));
+        }
+    }
+    assert!(surprises.is_empty(), "{}", surprises.join("\n\n"));
+}
+
+#[test]
+fn errors_that_differ_in_a_key_stay_apart() {
+    let keys = ["checkout_submit_button", "profile_delete_account", "s3_bucket"];
+    let log = keys.map(|key| traceback("a.py", 1, &format!("LookupError: missing key: {key}")));
+    let board = run("", log.concat(), Exit::Code(1));
+    let mut titles: Vec<String> = board.cards().iter().map(|card| card.title()).collect();
+    titles.sort();
+    assert_eq!(titles, keys.map(|key| format!("LookupError: missing key: {key}")));
+}
+
+#[test]
+fn a_value_goes_even_where_the_context_starts_below_its_name() {
+    for padding in 0..40 {
+        let after = "    'x',\n".repeat(padding);
+        let log = format!("  [\n    '--password',\n    'opensesame',\n{after}  ]\ncannot deploy\n");
+        assert!(!run("./job", log, Exit::Code(1)).to_json().contains("opensesame"), "{padding}");
+    }
+}
+
+#[test]
+fn the_values_of_secret_variables_go_in_every_spelling() {
+    let secrets = Secrets::from_env([
+        ("SMTP_PASSWORD", "open \"sesame\""),
+        ("DATABASE_URL", "postgres://shop:marzipan@db/shop"),
+        ("POSTGRES_PASSWORD", "postgres"),
+        ("PWD", "/A/B/C/DEFGHIJKLMNOP"),
+        ("TOKEN_FILE", "token.txt"),
+    ]);
+    for secret in ["open \"sesame\"", "open \\\"sesame\\\"", "open%20%22sesame%22", "marzipan"] {
+        assert_eq!(secrets.redact(&format!("sent {secret} to db")), "sent [REDACTED] to db");
+    }
+    let cause = "postgres cannot read token.txt in /A/B/C/DEFGHIJKLMNOP";
+    assert_eq!(secrets.redact(cause), cause);
+}
+
+#[test]
+fn a_prompt_loses_known_keys_and_nothing_else() {
+    let prompt = format!("set password: hunter2 and use sk-{SECRET} for it");
+    assert_eq!(redact_known_keys(&prompt), "set password: hunter2 and use [REDACTED] for it");
+}
+
+#[test]
+fn damaged_texts_cause_no_panic() {
+    const PIECES: &[&str] = &["\"", "'", "\\", ",", ":", "=", "[", "(", "<", "\n", "密", "é", "“"];
+    let mut random = fastrand::Rng::with_seed(1);
+    for text in labelled_texts() {
+        let mut text = text.replace(['⟦', '⟧'], "");
+        for _ in 0..5 {
+            let at = text.floor_char_boundary(random.usize(..text.len()));
+            text.insert_str(at, random.choice(PIECES).unwrap());
+            redact(&text);
+            redact(&text[..at]);
+        }
     }
 }
