@@ -21,7 +21,9 @@ pub(super) fn on_next_lines(text: &str, name: Name, at: usize) -> Vec<(Join, Val
         let line_end = line_start + line.trim_end().len();
         let is_alone = value.end >= line_end || text[value.end..line_end] == *",";
         let is_below = indent(line) > own_indent || line.trim_start().starts_with("- ");
-        if value.range.is_empty() || !is_alone || !is_below && !found.is_empty() {
+        // A message may have lost its indentation, so a block goes on without any.
+        let has_ended = !is_below && !is_block && !found.is_empty();
+        if value.range.is_empty() || !is_alone || has_ended {
             break;
         }
         let join = match is_below {
