@@ -2,7 +2,8 @@
 
 use std::path::Path;
 
-use crate::codes::{Agent, Code, Reason};
+use crate::agents::Agent;
+use crate::codes::{Code, Reason};
 use crate::paths;
 
 /// For a file that `agent` skips. `None` where there is nothing to mend.
@@ -40,17 +41,11 @@ pub(crate) fn for_skip(agent: Agent, reason: Reason, is_import: bool) -> Option<
 
 /// For a file that is cut, given the rule that loads it.
 pub(crate) fn for_budget(agent: Agent, reason: Reason) -> &'static str {
-    match (agent, reason) {
-        (Agent::Dsh, _) => {
-            "shorten the files, or raise maxBytes of agent-instructions in DSH's cordis.patch.yml"
-        }
-        (Agent::Codex, _) => {
-            "shorten the files, or raise project_doc_max_bytes in .codex/config.toml"
-        }
-        (Agent::Claude, Reason::Memory) => {
+    match reason {
+        Reason::Memory => {
             "keep the index to 200 lines and 25,000 characters, and move detail to topic files"
         }
-        (Agent::Claude, _) => "split it into smaller files",
+        _ => agent.descriptor().advice.over_budget,
     }
 }
 
@@ -103,16 +98,5 @@ pub(crate) fn for_stray(path: &Path) -> String {
             right if right == "CLAUDE.override.md" => "rename it to CLAUDE.local.md".to_owned(),
             right => format!("rename it to {right}"),
         }
-    }
-}
-
-/// How to make `agent` read a file that it does not look for.
-pub(crate) fn for_unsearched(agent: Agent) -> &'static str {
-    match agent {
-        Agent::Dsh => "move its text to AGENTS.md, or list its name in instructionFileCandidates",
-        Agent::Codex => {
-            "move its text to AGENTS.md, or list its name in project_doc_fallback_filenames"
-        }
-        Agent::Claude => "import it from CLAUDE.md with `@` and its path",
     }
 }

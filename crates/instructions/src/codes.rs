@@ -1,9 +1,5 @@
 //! The stable names that appear in JSON and on the command line.
 
-use std::fmt;
-
-use serde::{Deserialize, Deserializer, Serialize, Serializer};
-
 /// Declares an enum whose variants each have one public name.
 macro_rules! named {
     ($(#[$about:meta])* $name:ident { $($(#[$doc:meta])* $variant:ident = $text:literal,)* }) => {
@@ -32,58 +28,28 @@ macro_rules! named {
             }
         }
 
-        impl fmt::Display for $name {
-            fn fmt(&self, f: &mut fmt::Formatter<'_>) -> fmt::Result {
+        impl std::fmt::Display for $name {
+            fn fmt(&self, f: &mut std::fmt::Formatter<'_>) -> std::fmt::Result {
                 f.pad(self.as_str())
             }
         }
 
-        impl Serialize for $name {
-            fn serialize<S: Serializer>(&self, serializer: S) -> Result<S::Ok, S::Error> {
+        impl serde::Serialize for $name {
+            fn serialize<S: serde::Serializer>(&self, serializer: S) -> Result<S::Ok, S::Error> {
                 serializer.serialize_str(self.as_str())
             }
         }
 
-        impl<'de> Deserialize<'de> for $name {
-            fn deserialize<D: Deserializer<'de>>(deserializer: D) -> Result<Self, D::Error> {
-                let name = String::deserialize(deserializer)?;
+        impl<'de> serde::Deserialize<'de> for $name {
+            fn deserialize<D: serde::Deserializer<'de>>(deserializer: D) -> Result<Self, D::Error> {
+                let name = <String as serde::Deserialize>::deserialize(deserializer)?;
                 Self::named(&name).ok_or_else(|| serde::de::Error::unknown_variant(&name, &[$($text),*]))
             }
         }
     };
 }
 
-named! {
-    /// A coding agent.
-    Agent {
-        /// DeepSeek Harness.
-        Dsh = "dsh",
-        /// OpenAI's Codex CLI.
-        Codex = "codex",
-        /// Anthropic's Claude Code.
-        Claude = "claude",
-    }
-}
-
-impl Agent {
-    /// The name that people know it by.
-    pub fn title(self) -> &'static str {
-        match self {
-            Self::Dsh => "DSH",
-            Self::Codex => "Codex",
-            Self::Claude => "Claude Code",
-        }
-    }
-
-    /// The release against which the rules were measured.
-    pub fn measured_version(self) -> &'static str {
-        match self {
-            Self::Dsh => "0.2.1-rc.2",
-            Self::Codex => "0.177.3",
-            Self::Claude => "2.1.358",
-        }
-    }
-}
+pub(crate) use named;
 
 named! {
     /// How a column is known.

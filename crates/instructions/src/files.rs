@@ -18,10 +18,10 @@ pub(crate) const MAX_READ_BYTES: u64 = 4 << 20;
 pub(crate) const MAX_CONFIG_BYTES: u64 = 4 << 20;
 /// The most that is read whole. Claude Code's state file and git's index grow to many megabytes.
 pub(crate) const MAX_WHOLE_BYTES: u64 = 64 << 20;
-/// What one [`Memo`] may hold before it starts afresh.
-const MAX_MEMO_BYTES: usize = 32 << 20;
+/// What one [`Cache`] may hold before it starts afresh.
+const MAX_CACHE_BYTES: usize = 32 << 20;
 /// The rough cost of one remembered answer, apart from its key and contents.
-const MEMO_ENTRY_BYTES: usize = 128;
+const CACHE_ENTRY_BYTES: usize = 128;
 
 /// What a path leads to, links followed.
 #[derive(Clone, Copy, Debug, PartialEq, Eq)]
@@ -29,12 +29,12 @@ pub(crate) enum Entry {
     Missing,
     File { size: u64 },
     Directory,
-    Faulty(Fault),
+    Unreadable(ReadError),
 }
 
 /// Why something that is there cannot be read as a file.
 #[derive(Clone, Copy, Debug, PartialEq, Eq)]
-pub(crate) enum Fault {
+pub(crate) enum ReadError {
     Dangling,
     Loop,
     Denied,
@@ -42,7 +42,7 @@ pub(crate) enum Fault {
     Other(ErrorKind),
 }
 
-impl From<io::Error> for Fault {
+impl From<io::Error> for ReadError {
     fn from(error: io::Error) -> Self {
         match error.kind() {
             ErrorKind::PermissionDenied => Self::Denied,
@@ -51,7 +51,7 @@ impl From<io::Error> for Fault {
     }
 }
 
-impl fmt::Display for Fault {
+impl fmt::Display for ReadError {
     fn fmt(&self, f: &mut fmt::Formatter<'_>) -> fmt::Result {
         match self {
             Self::Dangling => f.write_str("it is a link to nothing"),
@@ -80,18 +80,18 @@ impl Content {
 }
 
 /// Answers by path, within a bounded amount of memory.
-pub(crate) struct Memo<T> {
+pub(crate) struct Cache<T> {
     answers: RefCell<HashMap<OsString, T>>,
     bytes: Cell<usize>,
 }
 
-impl<T> Default for Memo<T> {
+impl<T> Default for Cache<T> {
     fn default() -> Self {
         Self { answers: RefCell::default(), bytes: Cell::new(0) }
     }
 }
 
-impl<T: Clone> Memo<T> {
+impl<T: Clone> Cache<T> {
     /// `work` gives the answer and the bytes that it holds.
     pub(crate) fn get(&self, path: &Path, work: impl FnOnce() -> (T, usize)) -> T {
         if let Some(answer) = self.answers.borrow().get(path.as_os_str()) {
@@ -99,11 +99,11 @@ impl<T: Clone> Memo<T> {
         }
         let (answer, held) = work();
         let mut answers = self.answers.borrow_mut();
-        if self.bytes.get() > MAX_MEMO_BYTES {
+        if self.bytes.get() > MAX_CACHE_BYTES {
             answers.clear();
             self.bytes.set(0);
         }
-        self.bytes.set(self.bytes.get() + held + path.as_os_str().len() + MEMO_ENTRY_BYTES);
+        self.bytes.set(self.bytes.get() + held + path.as_os_str().len() + CACHE_ENTRY_BYTES);
         answers.insert(path.into(), answer.clone());
         answer
     }
@@ -117,20 +117,20 @@ struct Probe {
 
 pub(crate) struct Files<'a> {
     pub(crate) fs: &'a dyn FileSystem,
-    probes: Memo<Probe>,
-    real_paths: Memo<PathBuf>,
-    listings: Memo<Result<Rc<[DirEntry]>, Fault>>,
-    contents: Memo<Result<Rc<Content>, Fault>>,
+    probes: Cache<Probe>,
+    real_paths: Cache<PathBuf>,
+    listings: Cache<Result<Rc<[DirEntry]>, ReadError>>,
+    contents: Cache<Result<Rc<Content>, ReadError>>,
 }
 
 impl<'a> Files<'a> {
     pub(crate) fn new(fs: &'a dyn FileSystem) -> Self {
         Self {
             fs,
-            probes: Memo::default(),
-            real_paths: Memo::default(),
-            listings: Memo::default(),
-            contents: Memo::default(),
+            probes: Cache::default(),
+            real_paths: Cache::default(),
+            listings: Cache::default(),
+            contents: Cache::default(),
         }
     }
 
@@ -150,7 +150,7 @@ impl<'a> Files<'a> {
     pub(crate) fn exists(&self, path: &Path) -> bool {
         matches!(
             self.entry(path),
-            Entry::File { .. } | Entry::Directory | Entry::Faulty(Fault::NotRegular)
+            Entry::File { .. } | Entry::Directory | Entry::Unreadable(ReadError::NotRegular)
         )
     }
 
@@ -162,21 +162,21 @@ impl<'a> Files<'a> {
                 Ok(found) => match found.kind {
                     FileKind::File => Entry::File { size: found.size },
                     FileKind::Directory => Entry::Directory,
-                    _ => Entry::Faulty(Fault::NotRegular),
+                    _ => Entry::Unreadable(ReadError::NotRegular),
                 },
                 Err(error) => match (error.kind(), is_link) {
-                    (ErrorKind::PermissionDenied, _) => Entry::Faulty(Fault::Denied),
+                    (ErrorKind::PermissionDenied, _) => Entry::Unreadable(ReadError::Denied),
                     (ErrorKind::NotFound | ErrorKind::NotADirectory, true) => {
-                        Entry::Faulty(Fault::Dangling)
+                        Entry::Unreadable(ReadError::Dangling)
                     }
-                    (_, true) => Entry::Faulty(Fault::Loop),
+                    (_, true) => Entry::Unreadable(ReadError::Loop),
                     (ErrorKind::NotFound | ErrorKind::NotADirectory, false) => Entry::Missing,
                     // Nothing can be called by a name that is too long or holds a NUL.
                     (ErrorKind::InvalidFilename | ErrorKind::InvalidInput, false) => Entry::Missing,
                     (_, false) if path.parent().is_some_and(|parent| !self.is_dir(parent)) => {
                         Entry::Missing
                     }
-                    (kind, false) => Entry::Faulty(Fault::Other(kind)),
+                    (kind, false) => Entry::Unreadable(ReadError::Other(kind)),
                 },
             };
             (Probe { entry, is_link }, 0)
@@ -198,11 +198,11 @@ impl<'a> Files<'a> {
     }
 
     /// A directory's entries, sorted by name.
-    pub(crate) fn list(&self, dir: &Path) -> Result<Rc<[DirEntry]>, Fault> {
+    pub(crate) fn list(&self, dir: &Path) -> Result<Rc<[DirEntry]>, ReadError> {
         self.listings.get(dir, || match self.fs.list_dir(dir) {
             Ok(mut entries) => {
                 entries.sort_unstable_by(|a, b| a.name.cmp(&b.name));
-                let held = entries.len() * MEMO_ENTRY_BYTES;
+                let held = entries.len() * CACHE_ENTRY_BYTES;
                 (Ok(entries.into()), held)
             }
             Err(error) => (Err(error.into()), 0),
@@ -210,10 +210,10 @@ impl<'a> Files<'a> {
     }
 
     /// An instruction file. `None` if there is nothing of that name, or only a directory.
-    pub(crate) fn read(&self, path: &Path) -> Option<Result<Rc<Content>, Fault>> {
+    pub(crate) fn read(&self, path: &Path) -> Option<Result<Rc<Content>, ReadError>> {
         let size = match self.entry(path) {
             Entry::Missing | Entry::Directory => return None,
-            Entry::Faulty(fault) => return Some(Err(fault)),
+            Entry::Unreadable(fault) => return Some(Err(fault)),
             Entry::File { size } => size,
         };
         Some(self.contents.get(path, || match self.fs.read_range(path, 0, MAX_READ_BYTES) {
@@ -227,15 +227,15 @@ impl<'a> Files<'a> {
     }
 
     /// A whole config file, not remembered. `None` if it is missing or a link to nothing.
-    pub(crate) fn read_config(&self, path: &Path) -> Option<Result<Vec<u8>, Fault>> {
+    pub(crate) fn read_config(&self, path: &Path) -> Option<Result<Vec<u8>, ReadError>> {
         Some(match self.entry(path) {
-            Entry::Missing | Entry::Faulty(Fault::Dangling) => return None,
-            Entry::Directory => Err(Fault::NotRegular),
-            Entry::Faulty(fault) => Err(fault),
+            Entry::Missing | Entry::Unreadable(ReadError::Dangling) => return None,
+            Entry::Directory => Err(ReadError::NotRegular),
+            Entry::Unreadable(fault) => Err(fault),
             Entry::File { size } if size > MAX_WHOLE_BYTES => {
-                Err(Fault::Other(ErrorKind::FileTooLarge))
+                Err(ReadError::Other(ErrorKind::FileTooLarge))
             }
-            Entry::File { size } => self.fs.read_range(path, 0, size).map_err(Fault::from),
+            Entry::File { size } => self.fs.read_range(path, 0, size).map_err(ReadError::from),
         })
     }
 }

@@ -3,9 +3,10 @@
 use std::collections::{BTreeMap, HashSet};
 use std::path::{Path, PathBuf};
 
-use crate::codes::{Agent, Code, Evidence, Reason};
+use crate::agents::Agent;
+use crate::codes::{Code, Evidence, Reason};
 use crate::report::{AgentReport, Finding, Skipped, Source};
-use crate::site::Site;
+use crate::start::Start;
 use crate::{advice, paths, text};
 
 /// The file to look at, the code, the file affected, and the agent if the fault is its own.
@@ -22,25 +23,25 @@ pub(crate) struct Findings {
 
 impl Findings {
     /// Adds what one starting directory shows.
-    pub(crate) fn gather(&mut self, site: Site, columns: &[AgentReport]) {
+    pub(crate) fn gather(&mut self, start: Start, columns: &[AgentReport]) {
         self.has_blind_spot |=
             columns.iter().filter(|column| column.evidence == Evidence::Predicted).count()
                 < Agent::ALL.len();
         for column in columns {
             for source in &column.sources {
-                self.accounted_for.insert(site.files.real(&source.path));
-                self.add(cut(site, column, source));
+                self.accounted_for.insert(start.files.real(&source.path));
+                self.add(cut(start, column, source));
             }
             for skipped in
                 column.skipped.iter().filter(|skipped| skipped.reason != Reason::NotSearched)
             {
-                self.accounted_for.insert(site.files.real(&skipped.path));
-                self.add(dropped(site, column, skipped));
+                self.accounted_for.insert(start.files.real(&skipped.path));
+                self.add(dropped(start, column, skipped));
             }
             for note in column.diagnostics.iter().filter(|note| note.code.is_finding()) {
                 let fix = advice::for_diagnostic(note.code, column.agent);
                 let finding = finding(
-                    site,
+                    start,
                     note.code,
                     column.agent,
                     note.path.as_deref(),
@@ -49,17 +50,17 @@ impl Findings {
                 );
                 self.add(Some(Finding { line: note.line, ..finding }));
             }
-            self.add(left_out(site, column, columns));
+            self.add(left_out(start, column, columns));
         }
     }
 
     /// Adds those of `files` that no gathered column had a word for.
-    pub(crate) fn gather_unloaded(&mut self, site: Site, files: &[PathBuf]) {
+    pub(crate) fn gather_unloaded(&mut self, start: Start, files: &[PathBuf]) {
         for path in files {
-            if !self.has_blind_spot && !self.accounted_for.contains(&site.files.real(path)) {
-                let message = format!("no agent loads {}", site.name(path));
+            if !self.has_blind_spot && !self.accounted_for.contains(&start.files.real(path)) {
+                let message = format!("no agent loads {}", start.name(path));
                 let finding = finding(
-                    site,
+                    start,
                     Code::NeverLoaded,
                     Agent::Dsh,
                     Some(path),
@@ -95,7 +96,7 @@ impl Findings {
 }
 
 fn finding(
-    site: Site,
+    start: Start,
     code: Code,
     agent: Agent,
     path: Option<&Path>,
@@ -111,11 +112,11 @@ fn finding(
         line: None,
         message,
         fix: fix.to_owned(),
-        cwd: site.cwd.to_owned(),
+        cwd: start.cwd.to_owned(),
     }
 }
 
-fn cut(site: Site, column: &AgentReport, source: &Source) -> Option<Finding> {
+fn cut(start: Start, column: &AgentReport, source: &Source) -> Option<Finding> {
     if !source.truncated {
         return None;
     }
@@ -126,22 +127,22 @@ fn cut(site: Site, column: &AgentReport, source: &Source) -> Option<Finding> {
         .map(|cut| format!(", losing {} bytes", text::grouped(cut.lost_bytes)))
         .unwrap_or_default();
     let message =
-        format!("{} cuts {} {place}{loss}", column.agent.title(), site.name(&source.path));
+        format!("{} cuts {} {place}{loss}", column.agent.title(), start.name(&source.path));
     let fix = advice::for_budget(column.agent, source.reason);
     Some(Finding {
         line,
-        ..finding(site, Code::BudgetCut, column.agent, Some(&source.path), message, fix)
+        ..finding(start, Code::BudgetCut, column.agent, Some(&source.path), message, fix)
     })
 }
 
-fn dropped(site: Site, column: &AgentReport, skipped: &Skipped) -> Option<Finding> {
+fn dropped(start: Start, column: &AgentReport, skipped: &Skipped) -> Option<Finding> {
     let import = skipped.imported_by.last();
     let is_imported_in_vain = || {
-        let real = site.files.real(&skipped.path);
+        let real = start.files.real(&skipped.path);
         column
             .skipped
             .iter()
-            .any(|other| other.reason == Reason::External && site.files.real(&other.path) == real)
+            .any(|other| other.reason == Reason::External && start.files.real(&other.path) == real)
     };
     let code = match (skipped.reason, import) {
         (Reason::OverBudget | Reason::TooLarge, _) => Code::BudgetDropped,
@@ -155,7 +156,7 @@ fn dropped(site: Site, column: &AgentReport, skipped: &Skipped) -> Option<Findin
         (Reason::SwitchedOff, _) if !is_imported_in_vain() => Code::AgentsMdOff,
         _ => return None,
     };
-    let (agent, name, detail) = (column.agent.title(), site.name(&skipped.path), &skipped.detail);
+    let (agent, name, detail) = (column.agent.title(), start.name(&skipped.path), &skipped.detail);
     let message = match code {
         Code::ImportBroken | Code::ImportDropped => {
             format!("{agent} does not import {name}: {detail}")
@@ -165,7 +166,7 @@ fn dropped(site: Site, column: &AgentReport, skipped: &Skipped) -> Option<Findin
         _ => format!("{agent} drops {name}: {detail}"),
     };
     let fix = advice::for_skip(column.agent, skipped.reason, import.is_some())?;
-    let finding = finding(site, code, column.agent, Some(&skipped.path), message, fix);
+    let finding = finding(start, code, column.agent, Some(&skipped.path), message, fix);
     Some(match import {
         Some(import) => {
             Finding { path: Some(import.path.clone()), line: Some(import.line), ..finding }
@@ -174,38 +175,41 @@ fn dropped(site: Site, column: &AgentReport, skipped: &Skipped) -> Option<Findin
     })
 }
 
-fn left_out(site: Site, column: &AgentReport, columns: &[AgentReport]) -> Option<Finding> {
-    if column.evidence != Evidence::Predicted || project_files(site, column).next().is_some() {
+fn left_out(start: Start, column: &AgentReport, columns: &[AgentReport]) -> Option<Finding> {
+    if column.evidence != Evidence::Predicted || project_files(start, column).next().is_some() {
         return None;
     }
     let skip = |source: &Source| column.skip_of(&source.path).map(|skipped| skipped.reason);
     let (other, source) = columns.iter().find_map(|other| {
         Some((
             other.agent,
-            project_files(site, other).find(|source| skip(source) != Some(Reason::Blank))?,
+            project_files(start, other).find(|source| skip(source) != Some(Reason::Blank))?,
         ))
     })?;
     let message = format!(
         "{} gets no project instructions, while {} gets {}",
         column.agent.title(),
         other.title(),
-        site.name(&source.path)
+        start.name(&source.path)
     );
 
     let fix = skip(source)
         .and_then(|reason| advice::for_skip(column.agent, reason, false))
         .unwrap_or(advice::for_nothing(column.agent));
-    Some(finding(site, Code::AgentGetsNothing, column.agent, Some(&source.path), message, fix))
+    Some(finding(start, Code::AgentGetsNothing, column.agent, Some(&source.path), message, fix))
 }
 
 /// The files that a column is predicted to get from the project at its start.
-fn project_files<'a>(site: Site<'a>, column: &'a AgentReport) -> impl Iterator<Item = &'a Source> {
+fn project_files<'a>(
+    start: Start<'a>,
+    column: &'a AgentReport,
+) -> impl Iterator<Item = &'a Source> {
     column.sources.iter().filter(move |source| {
         let is_project = match source.reason {
             Reason::Project | Reason::Fallback => true,
             Reason::Rule => {
                 let owner = paths::owner(&source.path);
-                owner != site.home() && site.cwd.starts_with(owner)
+                owner != start.home() && start.cwd.starts_with(owner)
             }
             _ => false,
         };

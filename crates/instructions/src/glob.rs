@@ -226,9 +226,9 @@ fn union(mut left: Vec<bool>, right: &[bool]) -> Vec<bool> {
 }
 
 /// What is left of [`MAX_LIST_BYTES`].
-pub(crate) struct Room(Option<usize>);
+pub(crate) struct PatternBudget(Option<usize>);
 
-impl Room {
+impl PatternBudget {
     pub(crate) fn new() -> Self {
         Self(Some(MAX_LIST_BYTES))
     }

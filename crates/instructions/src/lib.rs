@@ -20,11 +20,10 @@
 #![warn(missing_docs)]
 
 mod advice;
+mod agents;
+mod candidates;
 mod check;
-mod claude;
 mod codes;
-mod codex;
-mod dsh;
 mod files;
 mod findings;
 mod fs;
@@ -33,21 +32,19 @@ mod glob;
 mod ignore_list;
 mod inspect;
 mod matrix;
-mod observed;
 mod paths;
 mod portable;
-mod records;
 mod report;
 mod request;
-mod site;
-mod strays;
+mod start;
 mod text;
 mod why;
 mod yaml;
 
+pub use agents::Agent;
+pub use agents::dsh::{Action, Change, Provenance};
 pub use check::{Sweep, SweepScope, check};
-pub use codes::{Agent, Code, Evidence, Reason};
-pub use dsh::{Action, Change, Provenance};
+pub use codes::{Code, Evidence, Reason};
 pub use fs::{DirEntry, FileKind, FileSystem, LocalDisk, Metadata};
 pub use inspect::report;
 pub use matrix::{Cell, Heading, Matrix, Row};

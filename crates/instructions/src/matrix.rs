@@ -7,7 +7,8 @@ use std::path::Path;
 
 use serde::{Deserialize, Serialize};
 
-use crate::codes::{Agent, Evidence, Reason};
+use crate::agents::Agent;
+use crate::codes::{Evidence, Reason};
 use crate::paths;
 use crate::report::{AgentReport, Import, Report};
 

@@ -6,7 +6,8 @@ use std::path::Path;
 use serde::{Deserialize, Deserializer, Serialize, de};
 
 use crate::SCHEMA;
-use crate::codes::{Agent, Code, Evidence};
+use crate::agents::Agent;
+use crate::codes::{Code, Evidence};
 use crate::matrix::Matrix;
 use crate::report::{Budget, Report};
 

@@ -7,7 +7,8 @@ use std::path::{Path, PathBuf};
 
 use serde::{Deserialize, Serialize};
 
-use crate::codes::{Agent, Code, Evidence, Reason};
+use crate::agents::Agent;
+use crate::codes::{Code, Evidence, Reason};
 use crate::files::Content;
 use crate::paths::{self, Names};
 

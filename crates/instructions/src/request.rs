@@ -1,24 +1,13 @@
 //! What a caller asks, and the few ways in which the asking can fail.
 
-use std::collections::BTreeMap;
+use std::collections::{BTreeMap, BTreeSet};
 use std::ffi::OsString;
 use std::io;
 use std::path::{Path, PathBuf};
 
-use crate::codes::Agent;
-use crate::dsh::Provenance;
+use crate::agents::dsh::Provenance;
+use crate::agents::{self, Agent};
 use crate::paths;
-
-/// The only variables that are ever looked at.
-const VARIABLES: [&str; 7] = [
-    "CLAUDE_CODE_DISABLE_AUTO_MEMORY",
-    "CLAUDE_CODE_DISABLE_CLAUDE_MDS",
-    "CLAUDE_CODE_SIMPLE",
-    "CLAUDE_CONFIG_DIR",
-    "CODEX_HOME",
-    "DSH_AGENTS_HOME",
-    "DSH_HOME",
-];
 
 /// The home directory and variables with which the agents would be started.
 #[derive(Clone, Debug)]
@@ -37,7 +26,8 @@ impl Environment {
         let git_ignore = set("XDG_CONFIG_HOME")
             .map_or_else(|| home.join(".config"), PathBuf::from)
             .join("git/ignore");
-        let variables = VARIABLES.into_iter().filter_map(|name| Some((name, set(name)?))).collect();
+        let names: BTreeSet<_> = agents::descriptors().flat_map(|agent| agent.variables).collect();
+        let variables = names.into_iter().filter_map(|&name| Some((name, set(name)?))).collect();
         Self { home, variables, git_ignore }
     }
 

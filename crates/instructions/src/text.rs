@@ -15,12 +15,12 @@ pub(crate) fn digest(bytes: &[u8]) -> String {
 
 /// Why bytes do not read as UTF-8 text.
 #[derive(Clone, Copy, Debug, PartialEq, Eq)]
-pub(crate) enum Garbling {
+pub(crate) enum BadEncoding {
     Utf16,
     Invalid { line: usize },
 }
 
-impl Garbling {
+impl BadEncoding {
     pub(crate) fn of(bytes: &[u8]) -> Option<Self> {
         let head = &bytes[..bytes.len().min(64)];
         let has_bom = head.starts_with(b"\xFF\xFE") || head.starts_with(b"\xFE\xFF");
@@ -39,7 +39,7 @@ impl Garbling {
     }
 }
 
-impl fmt::Display for Garbling {
+impl fmt::Display for BadEncoding {
     fn fmt(&self, f: &mut fmt::Formatter<'_>) -> fmt::Result {
         match self {
             Self::Utf16 => f.write_str("it is saved as UTF-16"),
@@ -88,11 +88,11 @@ mod tests {
 
     #[test]
     fn names_what_is_wrong_with_an_encoding() {
-        assert_eq!(Garbling::of("\u{FEFF}café\r\n".as_bytes()), None);
-        assert_eq!(Garbling::of(b""), None);
-        assert_eq!(Garbling::of(b"one\ncaf\xE9\n"), Some(Garbling::Invalid { line: 2 }));
-        assert_eq!(Garbling::of(b"\xFF\xFEh\0i\0"), Some(Garbling::Utf16));
-        assert_eq!(Garbling::of(b"h\0i\0"), Some(Garbling::Utf16));
+        assert_eq!(BadEncoding::of("\u{FEFF}café\r\n".as_bytes()), None);
+        assert_eq!(BadEncoding::of(b""), None);
+        assert_eq!(BadEncoding::of(b"one\ncaf\xE9\n"), Some(BadEncoding::Invalid { line: 2 }));
+        assert_eq!(BadEncoding::of(b"\xFF\xFEh\0i\0"), Some(BadEncoding::Utf16));
+        assert_eq!(BadEncoding::of(b"h\0i\0"), Some(BadEncoding::Utf16));
     }
 
     #[test]

@@ -5,14 +5,15 @@ use std::path::{Path, PathBuf};
 
 use serde::Serialize;
 
-use crate::codes::{Agent, Evidence, Reason};
+use crate::agents::Agent;
+use crate::codes::{Evidence, Reason};
 use crate::files::Entry;
 use crate::fs::FileSystem;
 use crate::matrix::Cell;
 use crate::paths::{self, Names};
 use crate::report::{AgentReport, Cut, Diagnostic, Import};
 use crate::request::{Error, Request};
-use crate::site::{Site, World};
+use crate::start::{Start, Workspace};
 use crate::{SCHEMA, advice, inspect};
 
 /// Why each agent loads a file or does not.
@@ -77,34 +78,34 @@ pub struct Verdict {
 
 /// Explains `file`, which is taken from the request's directory if it is relative.
 pub fn why(fs: &dyn FileSystem, request: &Request, file: &Path) -> Result<Explanation, Error> {
-    let world = World::open(fs, request)?;
-    let touched = world.touched();
-    let site = world.site(&world.cwd, &touched);
-    let path = paths::absolute(&world.cwd, file);
+    let workspace = Workspace::open(fs, request)?;
+    let touched = workspace.touched();
+    let start = workspace.start(&workspace.cwd, &touched);
+    let path = paths::absolute(&workspace.cwd, file);
     let columns: Vec<_> =
-        request.chosen_agents().map(|agent| inspect::column(site, agent)).collect();
-    let is_there = !matches!(world.files.entry(&path), Entry::Missing | Entry::Directory);
-    if !is_there && columns.iter().all(|column| mentioned(site, column, &path).is_none()) {
+        request.chosen_agents().map(|agent| inspect::column(start, agent)).collect();
+    let is_there = !matches!(workspace.files.entry(&path), Entry::Missing | Entry::Directory);
+    if !is_there && columns.iter().all(|column| mentioned(start, column, &path).is_none()) {
         return Err(Error::NoSuchFile(path));
     }
-    let agents = columns.iter().map(|column| verdict(site, column, &path)).collect();
+    let agents = columns.iter().map(|column| verdict(start, column, &path)).collect();
     Ok(Explanation {
         schema: SCHEMA,
-        cwd: world.cwd.clone(),
+        cwd: workspace.cwd.clone(),
         path,
         agents,
-        names: world.names.clone(),
+        names: workspace.names.clone(),
     })
 }
 
-fn verdict(site: Site, column: &AgentReport, path: &Path) -> Verdict {
+fn verdict(start: Start, column: &AgentReport, path: &Path) -> Verdict {
     let agent = column.agent;
     if column.evidence == Evidence::Unavailable {
         let cause =
             column.diagnostics.first().map(|cause| cause.message.clone()).unwrap_or_default();
         return Verdict::new(column, Cell::Unknown, None, cause);
     }
-    if let Some(verdict) = mentioned(site, column, path) {
+    if let Some(verdict) = mentioned(start, column, path) {
         return verdict;
     }
     if column.evidence == Evidence::Observed {
@@ -118,35 +119,36 @@ fn verdict(site: Site, column: &AgentReport, path: &Path) -> Verdict {
     let dir = paths::owner(path);
     let neighbour = [dir.join("file")];
     if let Some(later) =
-        mentioned(site, &site.world.site(site.cwd, &neighbour).predict(agent), path)
+        mentioned(start, &start.workspace.start(start.cwd, &neighbour).predict(agent), path)
     {
         return match later.cell {
             Cell::Loaded { .. } | Cell::Cut { .. } => {
-                let detail = format!("it loads once a file in {} is read", site.name(dir));
+                let detail = format!("it loads once a file in {} is read", start.name(dir));
                 Verdict { cell: Cell::Deferred, reason: Some(Reason::Deferred), detail, ..later }
             }
             _ => later,
         };
     }
-    let there = site.files.real(dir);
+    let there = start.files.real(dir);
     let elsewhere = format!("{} does not search its directory from here", agent.title());
     let go_there = format!(
         "start {} in {}, or move the text to a directory that it searches",
         agent.title(),
-        site.name(dir)
+        start.name(dir)
     );
-    let (detail, fix) = match mentioned(site, &site.world.site(&there, &[]).predict(agent), path) {
-        Some(there) if there.cell == Cell::Absent => (
-            format!(
-                "{elsewhere}; started in {}, it is still skipped: {}",
-                site.name(dir),
-                there.detail
+    let (detail, fix) =
+        match mentioned(start, &start.workspace.start(&there, &[]).predict(agent), path) {
+            Some(there) if there.cell == Cell::Absent => (
+                format!(
+                    "{elsewhere}; started in {}, it is still skipped: {}",
+                    start.name(dir),
+                    there.detail
+                ),
+                there.fix.unwrap_or(go_there),
             ),
-            there.fix.unwrap_or(go_there),
-        ),
-        Some(_) => (elsewhere, go_there),
-        None => (inspect::not_searched(agent), advice::for_unsearched(agent).to_owned()),
-    };
+            Some(_) => (elsewhere, go_there),
+            None => (inspect::not_searched(agent), agent.descriptor().advice.unsearched.to_owned()),
+        };
     Verdict {
         fix: Some(fix),
         ..Verdict::new(column, Cell::Absent, Some(Reason::NotSearched), detail)
@@ -154,9 +156,9 @@ fn verdict(site: Site, column: &AgentReport, path: &Path) -> Verdict {
 }
 
 /// What a column says about the file, under its own name or through a link.
-fn mentioned(site: Site, column: &AgentReport, path: &Path) -> Option<Verdict> {
-    let real = site.files.real(path);
-    let is_same = |other: &Path| site.files.real(other) == real;
+fn mentioned(start: Start, column: &AgentReport, path: &Path) -> Option<Verdict> {
+    let real = start.files.real(path);
+    let is_same = |other: &Path| start.files.real(other) == real;
     let source =
         column.source(path).or_else(|| column.sources.iter().find(|source| is_same(&source.path)));
     let skipped = column

@@ -20,7 +20,7 @@ use crate::fs::FileSystem;
 use crate::paths::{self, Names};
 use crate::report::{AgentReport, Diagnostic, Finding};
 use crate::request::{Environment, Error, Request};
-use crate::site::World;
+use crate::start::Workspace;
 use shared::{Ignores, SharedFiles};
 use tree::Tree;
 
@@ -64,7 +64,7 @@ impl Sweep {
 
 /// Sweeps the repository that holds the request's directory. Always a prediction.
 pub fn check(fs: &dyn FileSystem, request: &Request, scope: SweepScope) -> Result<Sweep, Error> {
-    let whole = World::open(fs, request)?;
+    let whole = Workspace::open(fs, request)?;
     let ignores = Ignores::new(&whole.files, &whole.names.root, &request.environment.git_ignore);
     if scope == SweepScope::WithUserFiles {
         return Ok(sweep(&whole, &ignores));
@@ -76,7 +76,7 @@ pub fn check(fs: &dyn FileSystem, request: &Request, scope: SweepScope) -> Resul
         ..request.clone()
     };
     let mut sweep =
-        sweep(&World { assumes_trust: true, ..World::open(&shared, &request)? }, &ignores);
+        sweep(&Workspace { assumes_trust: true, ..Workspace::open(&shared, &request)? }, &ignores);
     // Importing a file that git ignores is how a project makes room for private notes.
     let is_private = |finding: &Finding| {
         finding.subject.as_ref().is_some_and(|path| ignores.covers(path, false))
@@ -85,9 +85,9 @@ pub fn check(fs: &dyn FileSystem, request: &Request, scope: SweepScope) -> Resul
     Ok(sweep)
 }
 
-fn sweep(world: &World, ignores: &Ignores) -> Sweep {
-    let root = &world.names.root;
-    let tree = Tree::walk(world, ignores);
+fn sweep(workspace: &Workspace, ignores: &Ignores) -> Sweep {
+    let root = &workspace.names.root;
+    let tree = Tree::walk(workspace, ignores);
     let mut starts = Starts {
         tree: &tree,
         pending: BTreeSet::new(),
@@ -98,12 +98,12 @@ fn sweep(world: &World, ignores: &Ignores) -> Sweep {
 
     let (mut findings, mut diagnostics) = (Findings::default(), tree.diagnostics.clone());
     while let Some(dir) = starts.next() {
-        let site = world.site(dir, &[]);
+        let start = workspace.start(dir, &[]);
         let columns: Vec<AgentReport> =
-            world.request.chosen_agents().map(|agent| site.predict(agent)).collect();
-        findings.gather(site, &columns);
+            workspace.request.chosen_agents().map(|agent| start.predict(agent)).collect();
+        findings.gather(start, &columns);
         for source in columns.iter().flat_map(|column| &column.sources) {
-            let real = world.files.real(&source.path);
+            let real = workspace.files.real(&source.path);
             if source.reason == Reason::Import || real != source.path {
                 starts.add_landmark(paths::parent(&real));
             }
@@ -116,14 +116,14 @@ fn sweep(world: &World, ignores: &Ignores) -> Sweep {
             }
         }
     }
-    findings.gather_unloaded(world.site(root, &[]), &tree.instruction_files);
+    findings.gather_unloaded(workspace.start(root, &[]), &tree.instruction_files);
     Sweep {
         schema: SCHEMA,
         root: root.clone(),
         directories: starts.tried.len(),
         findings: findings.finish(),
         diagnostics,
-        names: world.names.clone(),
+        names: workspace.names.clone(),
     }
 }
 

@@ -6,7 +6,7 @@ use std::path::{Path, PathBuf};
 use std::rc::Rc;
 
 use super::tracked::Tracked;
-use crate::files::{Files, Memo};
+use crate::files::{Cache, Files};
 use crate::fs::{DirEntry, FileKind, FileSystem, Metadata};
 use crate::glob::Dialect;
 use crate::ignore_list::IgnoreList;
@@ -41,7 +41,7 @@ pub(super) struct Ignores<'a> {
     root: &'a Path,
     outermost: Rules,
     /// `None` for a directory that is ignored itself.
-    by_directory: Memo<Option<Rules>>,
+    by_directory: Cache<Option<Rules>>,
     tracked: OnceCell<Tracked>,
 }
 
@@ -52,7 +52,7 @@ impl<'a> Ignores<'a> {
             .join(".git/info/exclude");
         let own = [global, &exclude].into_iter().filter_map(|file| read(files, file, root));
         let outermost = Rules { files: own.collect(), match_all: false };
-        Self { files, root, outermost, by_directory: Memo::default(), tracked: OnceCell::new() }
+        Self { files, root, outermost, by_directory: Cache::default(), tracked: OnceCell::new() }
     }
 
     /// The rules that come before any `.gitignore`.

@@ -5,12 +5,13 @@ use std::ffi::OsString;
 use std::path::{Path, PathBuf};
 
 use super::shared::Ignores;
+use crate::agents::codex;
 use crate::codes::Code;
-use crate::files::Fault;
+use crate::files::ReadError;
 use crate::fs::{DirEntry, FileKind};
 use crate::report::Diagnostic;
-use crate::site::World;
-use crate::{codex, strays, text};
+use crate::start::Workspace;
+use crate::{candidates, text};
 
 /// Never somewhere that a person starts an agent.
 const NEVER_ENTERED: [&str; 4] = [".git", ".claude", ".codex", "node_modules"];
@@ -30,10 +31,10 @@ pub(super) struct Tree {
 }
 
 impl Tree {
-    pub(super) fn walk(world: &World, ignores: &Ignores) -> Self {
-        let root = &world.names.root;
-        let is_repository = world.files.exists(&root.join(".git"));
-        let mut fallbacks = codex::fallback_names(world.site(root, &[]));
+    pub(super) fn walk(workspace: &Workspace, ignores: &Ignores) -> Self {
+        let root = &workspace.names.root;
+        let is_repository = workspace.files.exists(&root.join(".git"));
+        let mut fallbacks = codex::fallback_names(workspace.start(root, &[]));
         let mut tree = Self::default();
         let mut pending = vec![(root.clone(), ignores.outermost())];
         while let Some((dir, mut rules)) = pending.pop() {
@@ -53,13 +54,13 @@ impl Tree {
                 }
                 continue;
             }
-            let entries = match world.files.fs.list_dir(&dir) {
+            let entries = match workspace.files.fs.list_dir(&dir) {
                 Ok(entries) => entries,
                 Err(error) => {
                     let message = format!(
                         "{} was not swept: {}",
-                        world.names.portable(&dir),
-                        Fault::from(error)
+                        workspace.names.portable(&dir),
+                        ReadError::from(error)
                     );
                     tree.diagnostics
                         .push(Diagnostic::new(Code::CannotPredict, message).at(&dir, None));
@@ -73,7 +74,7 @@ impl Tree {
                 continue;
             }
             if has(".codex") {
-                fallbacks.extend(codex::fallback_names(world.site(&dir, &[])));
+                fallbacks.extend(codex::fallback_names(workspace.start(&dir, &[])));
                 fallbacks.sort();
                 fallbacks.dedup();
             }
@@ -81,16 +82,13 @@ impl Tree {
                 rules = ignores.within(&dir, &rules);
             }
             let matters = |entry: &DirEntry| {
-                strays::is_near_name(entry)
-                    || strays::FOLDERS
-                        .iter()
-                        .copied()
-                        .chain(fallbacks.iter().map(String::as_str))
-                        .any(|name| entry.name == name)
+                candidates::is_near_name(entry)
+                    || candidates::folders().any(|name| entry.name == name)
+                    || fallbacks.iter().any(|name| entry.name == **name)
             };
             if is_nested_repository || entries.iter().any(matters) {
-                tree.instruction_files.extend(strays::in_dir(
-                    &world.files,
+                tree.instruction_files.extend(candidates::in_dir(
+                    &workspace.files,
                     &dir,
                     &entries,
                     dir == *root,

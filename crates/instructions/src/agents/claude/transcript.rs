@@ -7,13 +7,15 @@ use serde::Deserialize;
 use serde_json::value::RawValue;
 
 use super::document::Document;
-use super::{Place, memory};
-use crate::codes::{Agent, Reason};
-use crate::records::{self, Fold, Trouble};
+use super::{Directories, memory};
+use crate::agents::Agent;
+use crate::agents::observed;
+use crate::agents::records::{self, LineError, RecordParser};
+use crate::codes::Reason;
 use crate::report::{AgentReport, Run, Source};
 use crate::request::Records;
-use crate::site::Site;
-use crate::{observed, text};
+use crate::start::Start;
+use crate::text;
 
 /// What Claude Code puts after the part of a file that it keeps.
 const CUT_MARKS: [&str; 3] = [
@@ -114,15 +116,15 @@ struct Transcript {
     triggers: Vec<PathBuf>,
 }
 
-impl Fold for Transcript {
-    fn take(&mut self, line: &[u8], site: Site) -> Result<Option<SystemTime>, Trouble> {
+impl RecordParser for Transcript {
+    fn take(&mut self, line: &[u8], start: Start) -> Result<Option<SystemTime>, LineError> {
         let row: Row = serde_json::from_slice(line)?;
         if let (None, Some(cwd)) = (&self.run, &row.cwd) {
             if row.is_sidechain {
-                return Err(Trouble::Ineligible("is a child of another"));
+                return Err(LineError::Ineligible("is a child of another"));
             }
-            if site.files.real(cwd) != site.cwd {
-                return Err(Trouble::Ineligible("ran in another directory"));
+            if start.files.real(cwd) != start.cwd {
+                return Err(LineError::Ineligible("ran in another directory"));
             }
             self.run = Some(Run {
                 id: row.session_id.unwrap_or_default().to_owned(),
@@ -146,7 +148,7 @@ impl Fold for Transcript {
                 (self.files, self.has_unknown_shape) = (None, false)
             }
             ("attachment", _, Some(attachment)) => match serde_json::from_str(attachment.get()) {
-                Ok(attachment) => self.attach(site, attachment),
+                Ok(attachment) => self.attach(start, attachment),
                 Err(_) => self.has_unknown_shape = true,
             },
             _ => {}
@@ -160,7 +162,7 @@ impl Fold for Transcript {
 }
 
 impl Transcript {
-    fn attach(&mut self, site: Site, attachment: Attachment) {
+    fn attach(&mut self, start: Start, attachment: Attachment) {
         match attachment {
             Attachment::Instructions { files, changed, removed } => {
                 let stays = |known: &Recorded| {
@@ -169,18 +171,18 @@ impl Transcript {
                 };
                 self.files.get_or_insert_default().retain(stays);
                 for file in files {
-                    self.add(source(site, &file.path, &file.content), Arrival::AtStart);
+                    self.add(source(start, &file.path, &file.content), Arrival::AtStart);
                 }
             }
             Attachment::NestedMemory { content: file } => {
                 self.triggers.extend(self.last_read.take());
-                self.add(source(site, &file.path, &file.content), Arrival::OnDemand);
+                self.add(source(start, &file.path, &file.content), Arrival::OnDemand);
             }
             Attachment::HookAdditionalContext { content, hook_name }
                 if hook_name.as_deref() == Some("tool.call") =>
             {
                 for (path, text) in content.iter().filter_map(|entry| hook_file(entry)) {
-                    self.add(source(site, Path::new(path), text), Arrival::ThroughHook);
+                    self.add(source(start, Path::new(path), text), Arrival::ThroughHook);
                 }
             }
             _ => {}
@@ -212,14 +214,14 @@ fn hook_file(entry: &str) -> Option<(&str, &str)> {
 }
 
 /// A recorded file, set against what Claude Code would make of it now.
-fn source(site: Site, path: &Path, recorded: &str) -> Source {
+fn source(start: Start, path: &Path, recorded: &str) -> Source {
     let beginning = CUT_MARKS.iter().find_map(|mark| Some(recorded.rsplit_once(mark)?.0));
     let kept = text::js_trim(beginning.unwrap_or(recorded));
-    let now = site
+    let now = start
         .files
         .read(path)
         .and_then(Result::ok)
-        .map(|content| (Document::of(site, path, &content), content));
+        .map(|content| (Document::of(start, path, &content), content));
     let same = now.filter(|(document, _)| {
         let (now, then) = (text::js_trim(&document.text).replace('\r', ""), kept.replace('\r', ""));
         if beginning.is_some() { now.starts_with(&then) } else { now == then }
@@ -238,34 +240,34 @@ fn source(site: Site, path: &Path, recorded: &str) -> Source {
     }
 }
 
-pub(crate) fn observe(site: Site, wanted: &Records) -> Result<AgentReport, String> {
-    let dir = Place::of(site).config_dir.join("projects").join(memory::slug(site.cwd));
-    let entries = site.files.fs.list_dir(&dir).unwrap_or_default();
+pub(crate) fn observe(start: Start, wanted: &Records) -> Result<AgentReport, String> {
+    let dir = Directories::of(start).config_dir.join("projects").join(memory::slug(start.cwd));
+    let entries = start.files.fs.list_dir(&dir).unwrap_or_default();
     let paths = entries
         .into_iter()
         .map(|entry| dir.join(entry.name))
         .filter(|path| path.extension().is_some_and(|extension| extension == "jsonl"));
     let record =
-        records::choose::<Transcript>(site, Agent::Claude, paths.collect(), wanted, |name| name)?;
+        records::choose::<Transcript>(start, Agent::Claude, paths.collect(), wanted, |name| name)?;
     let mut column = observed::column(Agent::Claude, record.run.clone());
     column.diagnostics.extend(record.damage());
-    if record.fold.has_unknown_shape {
+    if record.parsed.has_unknown_shape {
         return Err(
             "the Claude Code session records its instructions in an unknown shape".to_owned()
         );
     }
-    let files = record.fold.files.ok_or(
+    let files = record.parsed.files.ok_or(
         "the Claude Code session has no typed record of instructions in what its model now sees",
     )?;
 
     // A linked rule is recorded by its target, and reported by the name under which it was found.
-    let replayed = site.world.site(site.cwd, &record.fold.triggers).predict(Agent::Claude);
+    let replayed = start.workspace.start(start.cwd, &record.parsed.triggers).predict(Agent::Claude);
     let rules = replayed.sources.iter().filter(|source| source.reason == Reason::Rule);
     let mut links: Vec<_> = rules.map(|rule| &rule.path).collect();
     let mut on_demand = Vec::new();
     for Recorded { mut source, turn: (_, arrival) } in files {
         if arrival != Arrival::ThroughHook
-            && let Some(index) = links.iter().position(|link| site.files.real(link) == source.path)
+            && let Some(index) = links.iter().position(|link| start.files.real(link) == source.path)
         {
             source.path = links.remove(index).clone();
         }
@@ -275,7 +277,7 @@ pub(crate) fn observe(site: Site, wanted: &Records) -> Result<AgentReport, Strin
         }
         column.sources.push(source);
     }
-    let today = site.world.site(site.cwd, &[]).predict(Agent::Claude);
-    observed::compare(site, &mut column, &today, |source| !on_demand.contains(&source.path));
+    let today = start.workspace.start(start.cwd, &[]).predict(Agent::Claude);
+    observed::compare(start, &mut column, &today, |source| !on_demand.contains(&source.path));
     Ok(column)
 }

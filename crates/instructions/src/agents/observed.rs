@@ -1,17 +1,14 @@
-//! What the three observers share: an observed column, set beside today's files and prediction.
+//! What the observers share: an observed column, set beside today's files and prediction.
 
 use std::path::Path;
 
-use crate::codes::{Agent, Code, Evidence, Reason};
+use crate::agents::Agent;
+use crate::codes::{Code, Evidence, Reason};
 use crate::report::{AgentReport, Diagnostic, Run, Source};
-use crate::site::Site;
+use crate::start::Start;
 
 pub(crate) fn identity(agent: Agent) -> String {
-    let record = match agent {
-        Agent::Dsh => "session log",
-        Agent::Codex => "rollout",
-        Agent::Claude => "transcript",
-    };
+    let record = agent.descriptor().record;
     format!("{}'s own {record}, read as {} writes it", agent.title(), agent.measured_version())
 }
 
@@ -32,7 +29,7 @@ pub(crate) fn column(agent: Agent, run: Run) -> AgentReport {
 /// Notes the files that changed, and where `today` disagrees. Files that came on demand, for
 /// which `came_at_start` is false, are not expected in a prediction.
 pub(crate) fn compare(
-    site: Site,
+    start: Start,
     column: &mut AgentReport,
     today: &AgentReport,
     came_at_start: impl Fn(&Source) -> bool,
@@ -40,18 +37,18 @@ pub(crate) fn compare(
     let differs = |path: &Path, how: &str| {
         Diagnostic::new(
             Code::DiffersFromPrediction,
-            format!("a session started today would {how} {}", site.name(path)),
+            format!("a session started today would {how} {}", start.name(path)),
         )
         .at(path, None)
     };
     let mut notes = Vec::new();
     for source in &column.sources {
         if source.changed {
-            let what = if site.files.is_file(&source.path) { "has changed" } else { "is gone" };
+            let what = if start.files.is_file(&source.path) { "has changed" } else { "is gone" };
             notes.push(
                 Diagnostic::new(
                     Code::ChangedSince,
-                    format!("{} {what} since the session got it", site.name(&source.path)),
+                    format!("{} {what} since the session got it", start.name(&source.path)),
                 )
                 .at(&source.path, None),
             );

@@ -10,12 +10,13 @@ use serde::{Deserialize, Deserializer};
 use serde_json::Value;
 use serde_json::value::RawValue;
 
-use super::{MANAGED_DIR, Place};
-use crate::codes::{Agent, Code};
-use crate::files::{MAX_CONFIG_BYTES, MAX_WHOLE_BYTES, Memo};
-use crate::glob::{self, Dialect, Glob, Room};
+use super::{Directories, MANAGED_DIR};
+use crate::agents::Agent;
+use crate::codes::Code;
+use crate::files::{Cache, MAX_CONFIG_BYTES, MAX_WHOLE_BYTES};
+use crate::glob::{self, Dialect, Glob, PatternBudget};
 use crate::report::{AgentReport, Diagnostic};
-use crate::site::Site;
+use crate::start::Start;
 use crate::{paths, text};
 
 /// The longest `{a..z}` that is expanded.
@@ -26,8 +27,8 @@ type Outcome<T> = Option<Result<Rc<T>, (Option<usize>, String)>>;
 /// Files that have been parsed already.
 #[derive(Default)]
 pub(super) struct Parsed {
-    layers: Memo<Outcome<Layer>>,
-    states: Memo<Outcome<State>>,
+    layers: Cache<Outcome<Layer>>,
+    states: Cache<Outcome<State>>,
 }
 
 #[derive(Default, Deserialize)]
@@ -118,24 +119,24 @@ pub(super) struct Settings {
 
 impl Settings {
     pub(super) fn load(
-        site: Site,
-        place: &Place,
+        start: Start,
+        place: &Directories,
         report: &mut AgentReport,
     ) -> Result<Self, Diagnostic> {
-        let user = layer(site, &place.config_dir.join("settings.json"), report)?;
+        let user = layer(start, &place.config_dir.join("settings.json"), report)?;
         let shared_by_worktrees =
-            if place.main == place.real_home { site.cwd } else { &place.main };
+            if place.main == place.real_home { start.cwd } else { &place.main };
         let project = [
-            (site.cwd, "settings.json"),
-            (site.cwd, "settings.local.json"),
+            (start.cwd, "settings.json"),
+            (start.cwd, "settings.local.json"),
             (shared_by_worktrees, "settings.local.json"),
         ];
         let project = (project.into_iter())
-            .map(|(dir, name)| layer(site, &dir.join(".claude").join(name), report))
+            .map(|(dir, name)| layer(start, &dir.join(".claude").join(name), report))
             .collect::<Result<Vec<_>, _>>()?;
         let managed_path = Path::new(MANAGED_DIR).join("managed-settings.json");
-        let managed = layer(site, &managed_path, report)?
-            .inspect(|_| report.note(site.unmeasured(&managed_path)));
+        let managed = layer(start, &managed_path, report)?
+            .inspect(|_| report.note(start.unmeasured(&managed_path)));
         let layers: Vec<&Layer> = [&user]
             .into_iter()
             .chain(&project)
@@ -161,7 +162,7 @@ impl Settings {
             let set = latest()
                 .find_map(|layer| in_settings(&layer.env))
                 .map(|value| value.as_str().map_or_else(|| value.to_string(), str::to_owned));
-            truth(&set.or_else(|| Some(site.variable(name)?.to_string_lossy().into_owned()))?)
+            truth(&set.or_else(|| Some(start.variable(name)?.to_string_lossy().into_owned()))?)
         };
         let off_by = |name, in_settings| {
             (switch(name, in_settings) == Some(true)).then(|| format!("{name} is set"))
@@ -184,11 +185,11 @@ impl Settings {
 
         Ok(Self {
             mode,
-            allows_external: allows_external(site, place)?,
+            allows_external: allows_external(start, place)?,
             has_memory: has_memory.unwrap_or(true),
-            memory_dir: memory_dir.map(|dir| paths::expand(site.home(), site.cwd, dir)),
+            memory_dir: memory_dir.map(|dir| paths::expand(start.home(), start.cwd, dir)),
             off,
-            excludes: excludes(site, &layers, report),
+            excludes: excludes(start, &layers, report),
         })
     }
 
@@ -215,10 +216,10 @@ fn truth(value: &str) -> Option<bool> {
     }
 }
 
-fn excludes(site: Site, layers: &[&Layer], report: &mut AgentReport) -> Vec<(Glob, bool)> {
-    let mut room = Room::new();
+fn excludes(start: Start, layers: &[&Layer], report: &mut AgentReport) -> Vec<(Glob, bool)> {
+    let mut room = PatternBudget::new();
     let written = layers.iter().flat_map(|layer| &layer.claude_md_excludes);
-    let globs = (written.flat_map(|pattern| exclusions(site, pattern)))
+    let globs = (written.flat_map(|pattern| exclusions(start, pattern)))
         .take_while(|(form, _)| room.takes(form.len()))
         .filter_map(|(form, negated)| Some((Glob::new(&form, Dialect::Exclude)?, negated)))
         .collect();
@@ -231,7 +232,7 @@ fn excludes(site: Site, layers: &[&Layer], report: &mut AgentReport) -> Vec<(Glo
 }
 
 /// The patterns that a written one stands for, each with whether it is negated.
-fn exclusions(site: Site, written: &str) -> Vec<(String, bool)> {
+fn exclusions(start: Start, written: &str) -> Vec<(String, bool)> {
     let pattern = written.strip_prefix('!').unwrap_or(written);
     let mut forms = vec![pattern.strip_prefix("./").unwrap_or(pattern).to_owned()];
     // An absolute pattern also counts with the links in its fixed directories followed.
@@ -239,7 +240,7 @@ fn exclusions(site: Site, written: &str) -> Vec<(String, bool)> {
     if let Some((dir, _)) =
         fixed.trim_end_matches('/').rsplit_once('/').filter(|_| written.starts_with('/'))
     {
-        let real = site.files.real(&paths::absolute(Path::new("/"), dir));
+        let real = start.files.real(&paths::absolute(Path::new("/"), dir));
         forms.push(format!("{}{}", paths::slashed(&real), &pattern[dir.len()..]));
     }
     let expanded = forms.iter().flat_map(|form| glob::expand_braces(form, brace_choices));
@@ -256,39 +257,42 @@ fn brace_choices(inside: &str) -> Option<Vec<String>> {
 }
 
 fn layer(
-    site: Site,
+    start: Start,
     path: &Path,
     report: &mut AgentReport,
 ) -> Result<Option<Rc<Layer>>, Diagnostic> {
-    site.admit_config(path, MAX_CONFIG_BYTES)?;
+    start.check_config_size(path, MAX_CONFIG_BYTES)?;
     let broken = |(line, cause)| {
         report.note(
             Diagnostic::new(
                 Code::ConfigBroken,
-                format!("Claude Code ignores all of {}: {cause}", site.name(path)),
+                format!("Claude Code ignores all of {}: {cause}", start.name(path)),
             )
             .at(path, line),
         );
     };
-    let outcome = parsed(site, &site.world.claude.settings.layers, path);
+    let outcome = parsed(start, &start.workspace.caches.claude.settings.layers, path);
     Ok(outcome.and_then(|layer| layer.map_err(broken).ok()))
 }
 
-fn allows_external(site: Site, place: &Place) -> Result<bool, Diagnostic> {
-    let dir =
-        if site.variable("CLAUDE_CONFIG_DIR").is_some() { &place.config_dir } else { site.home() };
+fn allows_external(start: Start, place: &Directories) -> Result<bool, Diagnostic> {
+    let dir = if start.variable("CLAUDE_CONFIG_DIR").is_some() {
+        &place.config_dir
+    } else {
+        start.home()
+    };
     let path = dir.join(".claude.json");
-    site.admit_config(&path, MAX_WHOLE_BYTES)?;
-    let Some(state) = parsed(site, &site.world.claude.settings.states, &path) else {
+    start.check_config_size(&path, MAX_WHOLE_BYTES)?;
+    let Some(state) = parsed(start, &start.workspace.caches.claude.settings.states, &path) else {
         return Ok(false);
     };
-    let state = state.map_err(|(line, cause)| site.refusal(Agent::Claude, &path, line, cause))?;
+    let state = state.map_err(|(line, cause)| start.refusal(Agent::Claude, &path, line, cause))?;
     Ok(state.approved.contains(&paths::slashed(&place.main)))
 }
 
 fn parsed<T: Default + DeserializeOwned>(
-    site: Site,
-    memo: &Memo<Outcome<T>>,
+    start: Start,
+    memo: &Cache<Outcome<T>>,
     path: &Path,
 ) -> Outcome<T> {
     let parse = |bytes: Vec<u8>| {
@@ -304,7 +308,8 @@ fn parsed<T: Default + DeserializeOwned>(
     };
     memo.get(path, || {
         (
-            site.files
+            start
+                .files
                 .read_config(path)
                 .map(|bytes| bytes.map_err(|fault| (None, fault.to_string())).and_then(parse)),
             0,

@@ -6,7 +6,7 @@ use super::loader::{Loaded, Origin};
 use super::{Mode, Session};
 use crate::codes::Reason;
 use crate::report::Skipped;
-use crate::site::Site;
+use crate::start::Start;
 use crate::{paths, text};
 
 /// On demand, an entry longer than this is saved to disk and only previewed.
@@ -33,12 +33,12 @@ impl Session<'_> {
                 continue;
             }
             let mut group: Vec<_> = self
-                .slots(dir)
+                .files_of(dir)
                 .agents_md
                 .iter()
                 .flat_map(|path| loader.file(path, Origin::AgentsMd))
                 .collect();
-            self.report.skipped.extend(take_repeats(self.site, &mut group, &present));
+            self.report.skipped.extend(take_repeats(self.start, &mut group, &present));
             added.extend(group);
         }
         loader.explain(&mut self.report);
@@ -58,7 +58,7 @@ impl Session<'_> {
         let (mut loader, mut claude_loader) = (self.loader(true), self.loader(false));
         let (mut files, mut claude_files) = (Vec::new(), Vec::new());
         for dir in below {
-            let slots = self.slots(dir);
+            let slots = self.files_of(dir);
             claude_files.extend(
                 slots
                     .shared
@@ -83,7 +83,7 @@ impl Session<'_> {
         loader.explain(&mut self.report);
         let at_start = self.sent.iter().filter(|file| file.source.after_reading.is_none());
         let present: Vec<_> = claude_files.iter().chain(at_start).collect();
-        self.report.skipped.extend(take_repeats(self.site, &mut files, &present));
+        self.report.skipped.extend(take_repeats(self.start, &mut files, &present));
         files.retain(|loaded| loaded.label != file);
         files.iter_mut().for_each(preview_if_long);
         files
@@ -91,13 +91,13 @@ impl Session<'_> {
 
     /// The first CLAUDE file in `dir` that has text, even if it was loaded by another name.
     fn claude_file(&self, dir: &Path) -> Option<PathBuf> {
-        let slots = self.slots(dir);
+        let slots = self.files_of(dir);
         let user_file = self.place.config_dir.join("CLAUDE.md");
         let mut names = slots
             .shared
             .into_iter()
             .chain([slots.local])
-            .filter(|path| *path != user_file && self.site.files.real(path) != user_file);
+            .filter(|path| *path != user_file && self.start.files.real(path) != user_file);
         names.find(|path| !self.loader(false).file(path, Origin::Project).is_empty())
     }
 
@@ -106,7 +106,7 @@ impl Session<'_> {
             is_project(file)
                 && file.source.imported_by.is_empty()
                 && matches!(paths::file_name(&file.label), "CLAUDE.md" | "CLAUDE.local.md")
-                && self.site.cwd.starts_with(paths::owner(&file.label))
+                && self.start.cwd.starts_with(paths::owner(&file.label))
         };
         files.iter().find(counts).map(|file| file.source.path.clone())
     }
@@ -114,14 +114,14 @@ impl Session<'_> {
     /// Says why the AGENTS.md files of `dir` are not read. `switch` is the CLAUDE file to blame.
     fn pass_over(&mut self, dir: &Path, switch: Option<&Path>) {
         for path in
-            self.slots(dir).agents_md.into_iter().filter(|path| self.site.files.is_file(path))
+            self.files_of(dir).agents_md.into_iter().filter(|path| self.start.files.is_file(path))
         {
             let (reason, detail) = match switch {
                 Some(switch) if self.settings.mode == Mode::Fallback => (
                     Reason::SwitchedOff,
                     format!(
                         "Claude Code reads AGENTS.md only if it finds no CLAUDE file, and it finds {}",
-                        self.site.name(switch)
+                        self.start.name(switch)
                     ),
                 ),
                 _ => (Reason::Disabled, "Claude Code's settings turn AGENTS.md off".to_owned()),
@@ -132,14 +132,14 @@ impl Session<'_> {
 }
 
 /// Takes out the files that `present` has by path or, among project files, by text.
-fn take_repeats(site: Site, files: &mut Vec<Loaded>, present: &[&Loaded]) -> Vec<Skipped> {
+fn take_repeats(start: Start, files: &mut Vec<Loaded>, present: &[&Loaded]) -> Vec<Skipped> {
     let mut repeats = Vec::new();
     files.retain(|file| {
         let is_same = |other: &Loaded| {
             other.label == file.label || (is_project(other) && same_text(other, file))
         };
         let Some(twin) = present.iter().find(|other| is_same(other)) else { return true };
-        let detail = format!("it has the same text as {}", site.name(&twin.source.path));
+        let detail = format!("it has the same text as {}", start.name(&twin.source.path));
         let repeat = Skipped::new(&file.source.path, Reason::Duplicate, detail);
         repeats.push(Skipped { imported_by: file.source.imported_by.clone(), ..repeat });
         false

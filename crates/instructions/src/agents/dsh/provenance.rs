@@ -5,10 +5,11 @@ use std::path::{Path, PathBuf};
 use std::time::SystemTime;
 
 use super::config::Config;
-use crate::codes::Agent;
+use crate::agents::Agent;
+use crate::agents::{observed, records};
 use crate::report::{AgentReport, Run, Source};
-use crate::site::Site;
-use crate::{git, observed, paths, records, text};
+use crate::start::Start;
+use crate::{git, paths, text};
 
 /// The `agent-instructions` changes on a session's model-visible surface.
 #[derive(Clone, Debug)]
@@ -75,8 +76,8 @@ pub enum Action {
     Remove,
 }
 
-pub(crate) fn observe(site: Site, provenance: &Provenance) -> Result<AgentReport, String> {
-    if site.files.real(&provenance.cwd) != site.cwd {
+pub(crate) fn observe(start: Start, provenance: &Provenance) -> Result<AgentReport, String> {
+    if start.files.real(&provenance.cwd) != start.cwd {
         return Err("that DSH session works in another directory".to_owned());
     }
     if provenance.changes.is_empty() {
@@ -86,12 +87,12 @@ pub(crate) fn observe(site: Site, provenance: &Provenance) -> Result<AgentReport
         );
     }
     let root = match &provenance.project_root {
-        Some(relative) => paths::absolute(site.cwd, relative),
+        Some(relative) => paths::absolute(start.cwd, relative),
         None => {
-            let markers = Config::load(site, &mut AgentReport::predicted(Agent::Dsh))
+            let markers = Config::load(start, &mut AgentReport::predicted(Agent::Dsh))
                 .unwrap_or_else(|_| Config::shipped())
                 .root_markers;
-            git::marked_root(site.files, site.cwd, &markers).unwrap_or(site.cwd).to_owned()
+            git::marked_root(start.files, start.cwd, &markers).unwrap_or(start.cwd).to_owned()
         }
     };
     let run = Run {
@@ -102,15 +103,15 @@ pub(crate) fn observe(site: Site, provenance: &Provenance) -> Result<AgentReport
     };
     let mut column = observed::column(Agent::Dsh, run);
     for change in in_force(&provenance.changes) {
-        column.sources.push(source(site, &locate(site, &root, &change.path), change));
+        column.sources.push(source(start, &locate(start, &root, &change.path), change));
     }
     let came_on_demand = |source: &Source| {
-        paths::parent(&source.path) != site.cwd && source.path.starts_with(site.cwd)
+        paths::parent(&source.path) != start.cwd && source.path.starts_with(start.cwd)
     };
     observed::compare(
-        site,
+        start,
         &mut column,
-        &site.world.site(site.cwd, &[]).predict(Agent::Dsh),
+        &start.workspace.start(start.cwd, &[]).predict(Agent::Dsh),
         |source| !came_on_demand(source),
     );
     Ok(column)
@@ -131,17 +132,17 @@ fn in_force(changes: &[Change]) -> Vec<&Change> {
     files
 }
 
-fn locate(site: Site, root: &Path, label: &str) -> PathBuf {
-    let [dsh, agents] = super::globals(site);
+fn locate(start: Start, root: &Path, label: &str) -> PathBuf {
+    let [dsh, agents] = super::globals(start);
     match label {
         "$DSH_HOME/AGENTS.md" => dsh.path,
         "$DSH_AGENTS_HOME/AGENTS.md" => agents.path,
-        _ => paths::expand(site.home(), root, label),
+        _ => paths::expand(start.home(), root, label),
     }
 }
 
-fn source(site: Site, path: &Path, change: &Change) -> Source {
-    let now = site.files.read(path).and_then(Result::ok);
+fn source(start: Start, path: &Path, change: &Change) -> Source {
+    let now = start.files.read(path).and_then(Result::ok);
     let same = now.as_ref().filter(|now| change.digest.is_some() && now.digest() == change.digest);
     let text = same.map(|content| text::without_bom(&content.bytes));
     let source = Source {

@@ -2,11 +2,12 @@
 
 use std::path::Path;
 
-use crate::codes::{Agent, Code};
+use crate::agents::Agent;
+use crate::codes::Code;
 use crate::files::MAX_CONFIG_BYTES;
 use crate::files::MAX_READ_BYTES;
 use crate::report::{AgentReport, Diagnostic};
-use crate::site::Site;
+use crate::start::Start;
 use crate::text;
 use crate::yaml::{self, BrokenAt, Value};
 
@@ -33,18 +34,18 @@ enum Unusable {
 }
 
 impl Config {
-    pub(super) fn load(site: Site, report: &mut AgentReport) -> Result<Self, Diagnostic> {
-        let home = site.request.environment.dsh_home(site.cwd);
-        let name = site.request.dsh_profile.as_str();
+    pub(super) fn load(start: Start, report: &mut AgentReport) -> Result<Self, Diagnostic> {
+        let home = start.request.environment.dsh_home(start.cwd);
+        let name = start.request.dsh_profile.as_str();
         let profile = home.join("profiles").join(name);
-        if !SHIPPED_PROFILES.contains(&name) && !site.files.is_dir(&profile) {
-            return Err(site.refusal(Agent::Dsh, &profile, None, "there is no such profile"));
+        if !SHIPPED_PROFILES.contains(&name) && !start.files.is_dir(&profile) {
+            return Err(start.refusal(Agent::Dsh, &profile, None, "there is no such profile"));
         }
         let patch_files = [profile.join(PATCH_FILE), home.join(PATCH_FILE)];
         // A patch replaces each key that it has, so only the last `config:` counts, whole.
         let (mut config, mut disabled) = (None, None);
         for path in &patch_files {
-            for patch in patches(site, path)? {
+            for patch in patches(start, path)? {
                 config = patch.get("config").map(|value| (path, value.clone())).or(config);
                 disabled = patch.get("disabled").map(|value| (path, value.clone())).or(disabled);
             }
@@ -52,20 +53,20 @@ impl Config {
         let off = |cause: String| Ok(Self { off: Some(cause), ..Self::shipped() });
         match disabled {
             None | Some((_, Value::Null | Value::Bool(false))) => {}
-            Some((path, Value::Script)) => return Err(scripted(site, path, "disabled")),
-            Some((path, _)) => return off(format!("{} disables {ROW}", site.name(path))),
+            Some((path, Value::Script)) => return Err(scripted(start, path, "disabled")),
+            Some((path, _)) => return off(format!("{} disables {ROW}", start.name(path))),
         }
         let Some((path, value)) = config else { return Ok(Self::shipped()) };
         match Self::parse(&value) {
             Ok(config) if config.max_bytes == 0 => {
-                off(format!("{} sets maxBytes to 0", site.name(path)))
+                off(format!("{} sets maxBytes to 0", start.name(path)))
             }
             Ok(config) => Ok(config),
-            Err(Unusable::Scripted(key)) => Err(scripted(site, path, key)),
+            Err(Unusable::Scripted(key)) => Err(scripted(start, path, key)),
             Err(Unusable::Invalid(key)) => {
                 let message = format!(
                     "DSH loads no instructions: the config of {ROW} in {} has no valid {key}",
-                    site.name(path)
+                    start.name(path)
                 );
                 report.note(Diagnostic::new(Code::ConfigBroken, &message).at(path, None));
                 off(message)
@@ -143,17 +144,17 @@ fn list(config: &Value, key: &'static str, default: &[String]) -> Result<Vec<Str
     }
 }
 
-fn scripted(site: Site, path: &Path, key: &str) -> Diagnostic {
+fn scripted(start: Start, path: &Path, key: &str) -> Diagnostic {
     let message =
-        format!("{} computes `{key}` of {ROW} with !!js, which only DSH can run", site.name(path));
+        format!("{} computes `{key}` of {ROW} with !!js, which only DSH can run", start.name(path));
     Diagnostic::new(Code::CannotPredict, message).at(path, None)
 }
 
 /// The entries of one patch file that apply to the row.
-fn patches(site: Site, path: &Path) -> Result<Vec<Value>, Diagnostic> {
-    let refusal = |line, cause: String| site.refusal(Agent::Dsh, path, line, cause);
-    site.admit_config(path, MAX_CONFIG_BYTES)?;
-    let Some(bytes) = site.files.read_config(path) else { return Ok(Vec::new()) };
+fn patches(start: Start, path: &Path) -> Result<Vec<Value>, Diagnostic> {
+    let refusal = |line, cause: String| start.refusal(Agent::Dsh, path, line, cause);
+    start.check_config_size(path, MAX_CONFIG_BYTES)?;
+    let Some(bytes) = start.files.read_config(path) else { return Ok(Vec::new()) };
     let bytes = bytes.map_err(|fault| refusal(None, fault.to_string()))?;
     let document = yaml::parse(&String::from_utf8_lossy(text::without_bom(&bytes)))
         .map_err(|BrokenAt(line)| refusal(Some(line), format!("line {line} is not valid YAML")))?;

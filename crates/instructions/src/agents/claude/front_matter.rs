@@ -1,6 +1,6 @@
 //! A rule's front matter: where it ends, how Claude Code repairs it, and what `paths` then means.
 
-use crate::glob::{self, Dialect, Room};
+use crate::glob::{self, Dialect, PatternBudget};
 use crate::ignore_list::IgnoreList;
 use crate::text::{self, is_js_space};
 use crate::yaml::{self, Value};
@@ -25,7 +25,7 @@ pub(super) struct Scope {
 }
 
 impl Scope {
-    fn new(paths: &Value, room: &mut Room) -> Option<Self> {
+    fn new(paths: &Value, room: &mut PatternBudget) -> Option<Self> {
         let mut patterns = Vec::new();
         let mut pending = vec![paths];
         while let Some(value) = pending.pop().filter(|_| !room.has_run_out()) {
@@ -66,7 +66,7 @@ impl Scope {
 }
 
 /// Splits at the commas outside braces, then expands the braces.
-fn split_patterns(text: &str, room: &mut Room) -> Vec<String> {
+fn split_patterns(text: &str, room: &mut PatternBudget) -> Vec<String> {
     let mut depth = 0;
     let parts = text.split(|c| {
         depth += i32::from(c == '{') - i32::from(c == '}');
@@ -112,7 +112,7 @@ pub(super) fn split(file: &str) -> FrontMatter<'_> {
             .or_else(|| FOREIGN_KEYS.iter().find_map(|key| at(Flaw::WrongKey, key)));
         return FrontMatter { body, scope: None, flaws: Vec::from_iter(flaw) };
     };
-    let room = &mut Room::new();
+    let room = &mut PatternBudget::new();
     let scope = value.get("paths").and_then(|paths| Scope::new(paths, room));
     let flaw = match &scope {
         _ if room.has_run_out() => at(Flaw::TooManyPatterns, "paths"),

@@ -2,7 +2,7 @@
 
 use std::path::Path;
 
-use super::Place;
+use super::Directories;
 use super::loader::{Loaded, Loader, Origin};
 use super::settings::Settings;
 
@@ -12,7 +12,11 @@ const MAX_LINES: usize = 200;
 const MAX_CHARS: usize = 25_000;
 const MAX_SLUG_CHARS: usize = 200;
 
-pub(super) fn load(place: &Place, settings: &Settings, loader: &mut Loader) -> Option<Loaded> {
+pub(super) fn load(
+    place: &Directories,
+    settings: &Settings,
+    loader: &mut Loader,
+) -> Option<Loaded> {
     if !settings.has_memory {
         return None;
     }

@@ -16,16 +16,35 @@ use std::collections::HashSet;
 use std::path::{Path, PathBuf};
 use std::rc::Rc;
 
-pub(crate) use transcript::observe;
-
-use crate::codes::{Agent, Code, Reason};
-use crate::files::Memo;
+use crate::agents::{Advice, Agent, Descriptor};
+use crate::codes::{Code, Reason};
+use crate::files::Cache;
 use crate::report::{AgentReport, Diagnostic, Skipped, Source};
-use crate::site::Site;
+use crate::start::Start;
 use crate::{git, paths, text};
 use document::Document;
 use loader::{Loaded, Loader, Origin};
 use settings::{Mode, Settings};
+
+pub(super) const DESCRIPTOR: Descriptor = Descriptor {
+    title: "Claude Code",
+    measured_version: "2.1.358",
+    record: "transcript",
+    variables: &[
+        "CLAUDE_CODE_DISABLE_AUTO_MEMORY",
+        "CLAUDE_CODE_DISABLE_CLAUDE_MDS",
+        "CLAUDE_CODE_SIMPLE",
+        "CLAUDE_CONFIG_DIR",
+    ],
+    names: &["AGENTS.md", "CLAUDE.md", "CLAUDE.local.md"],
+    folders: &[".claude"],
+    predict,
+    observe: |start| Some(transcript::observe(start, start.request.records.as_ref()?)),
+    advice: Advice {
+        over_budget: "split it into smaller files",
+        unsearched: "import it from CLAUDE.md with `@` and its path",
+    },
+};
 
 /// Where the vendor's docs put managed policy.
 const MANAGED_DIR: &str = if cfg!(target_os = "macos") {
@@ -41,16 +60,16 @@ const ON_DEMAND_CHARS: usize = 150_000;
 /// Files that have been parsed already.
 #[derive(Default)]
 pub(crate) struct Parsed {
-    documents: Memo<Rc<Document>>,
+    documents: Cache<Rc<Document>>,
     settings: settings::Parsed,
 }
 
-pub(crate) fn predict(site: Site) -> Result<AgentReport, Diagnostic> {
+fn predict(start: Start) -> Result<AgentReport, Diagnostic> {
     let mut report = AgentReport::predicted(Agent::Claude);
-    let place = Place::of(site);
-    let settings = Settings::load(site, &place, &mut report)?;
+    let place = Directories::of(start);
+    let settings = Settings::load(start, &place, &mut report)?;
     let mut session = Session {
-        site,
+        start,
         place: &place,
         settings: &settings,
         report,
@@ -58,14 +77,14 @@ pub(crate) fn predict(site: Site) -> Result<AgentReport, Diagnostic> {
         uses_agents_md: false,
     };
     session.start();
-    for (turn, file) in site.touched.iter().enumerate() {
-        session.read(file, &site.touched[..=turn]);
+    for (turn, file) in start.touched.iter().enumerate() {
+        session.read(file, &start.touched[..=turn]);
     }
     Ok(session.finish())
 }
 
 /// The directories that give a start its bearings.
-struct Place {
+struct Directories {
     real_home: PathBuf,
     config_dir: PathBuf,
     /// The git root, or else the start.
@@ -74,14 +93,14 @@ struct Place {
     main: PathBuf,
 }
 
-impl Place {
-    fn of(site: Site) -> Self {
-        let project = git::root(site.files, site.cwd).unwrap_or(site.cwd).to_owned();
-        let main = git::main_checkout(site.files, &project).unwrap_or_else(|| project.clone());
-        let moved = site.variable("CLAUDE_CONFIG_DIR").map(|dir| paths::absolute(site.cwd, dir));
+impl Directories {
+    fn of(start: Start) -> Self {
+        let project = git::root(start.files, start.cwd).unwrap_or(start.cwd).to_owned();
+        let main = git::main_checkout(start.files, &project).unwrap_or_else(|| project.clone());
+        let moved = start.variable("CLAUDE_CONFIG_DIR").map(|dir| paths::absolute(start.cwd, dir));
         Self {
-            real_home: site.files.real(site.home()),
-            config_dir: moved.unwrap_or_else(|| site.home().join(".claude")),
+            real_home: start.files.real(start.home()),
+            config_dir: moved.unwrap_or_else(|| start.home().join(".claude")),
             project,
             main,
         }
@@ -94,7 +113,7 @@ impl Place {
 }
 
 /// What one directory offers.
-struct Slots {
+struct DirectoryFiles {
     /// CLAUDE.md and .claude/CLAUDE.md.
     shared: Vec<PathBuf>,
     rules: Option<PathBuf>,
@@ -103,8 +122,8 @@ struct Slots {
 }
 
 struct Session<'a> {
-    site: Site<'a>,
-    place: &'a Place,
+    start: Start<'a>,
+    place: &'a Directories,
     settings: &'a Settings,
     report: AgentReport,
     sent: Vec<Loaded>,
@@ -114,18 +133,18 @@ struct Session<'a> {
 impl<'a> Session<'a> {
     /// The approval of external files holds at the start, and for AGENTS.md at any time.
     fn loader(&self, heeds_approval: bool) -> Loader<'a> {
-        Loader::new(self.site, self.settings, heeds_approval && self.settings.allows_external)
+        Loader::new(self.start, self.settings, heeds_approval && self.settings.allows_external)
     }
 
     /// From the top down to the start. The file system's root is not searched.
     fn ancestors(&self) -> impl Iterator<Item = &'a Path> + use<'a> {
-        self.site.cwd.ancestors().collect::<Vec<_>>().into_iter().rev().skip(1)
+        self.start.cwd.ancestors().collect::<Vec<_>>().into_iter().rev().skip(1)
     }
 
-    fn slots(&self, dir: &Path) -> Slots {
+    fn files_of(&self, dir: &Path) -> DirectoryFiles {
         let folder = dir.join(".claude");
         // Once the config directory has moved, ~/.claude counts only for a project that holds it.
-        let files = self.site.files;
+        let files = self.start.files;
         let is_former_config = dir == self.place.real_home
             && files.real(&folder) != files.real(&self.place.config_dir)
             && !dir.starts_with(&self.place.project);
@@ -138,7 +157,7 @@ impl<'a> Session<'a> {
                 .chain(folder.as_ref().map(|folder| folder.join(name)))
                 .collect()
         };
-        Slots {
+        DirectoryFiles {
             shared: pair("CLAUDE.md"),
             agents_md: pair("AGENTS.md"),
             rules: folder.as_ref().map(|folder| folder.join("rules")),
@@ -163,7 +182,7 @@ impl<'a> Session<'a> {
             files.extend(loader.unscoped_rules(&dir.join("rules"), origin));
         }
         for dir in self.ancestors() {
-            let slots = self.slots(dir);
+            let slots = self.files_of(dir);
             files.extend(slots.shared.iter().flat_map(|path| loader.file(path, Origin::Project)));
             files.extend(
                 slots.rules.iter().flat_map(|rules| loader.unscoped_rules(rules, Origin::Project)),
@@ -189,8 +208,8 @@ impl<'a> Session<'a> {
 
     /// `known` are the files that the agent has read itself, this one included.
     fn read(&mut self, file: &Path, known: &[PathBuf]) {
-        let cwd = self.site.cwd;
-        if !file.starts_with(cwd) || !self.site.files.real(file).starts_with(cwd) {
+        let cwd = self.start.cwd;
+        if !file.starts_with(cwd) || !self.start.files.real(file).starts_with(cwd) {
             return;
         }
         let mut loader = self.loader(false);
@@ -200,7 +219,7 @@ impl<'a> Session<'a> {
         }
         let below = paths::leading_to(cwd, file);
         for dir in below.iter().filter(|dir| !is_own_worktree(dir)) {
-            let slots = self.slots(dir);
+            let slots = self.files_of(dir);
             files.extend(
                 slots
                     .shared
@@ -212,7 +231,7 @@ impl<'a> Session<'a> {
         }
         for dir in self.ancestors() {
             files.extend(
-                self.slots(dir)
+                self.files_of(dir)
                     .rules
                     .iter()
                     .flat_map(|rules| loader.matching_rules(rules, Origin::Project, dir, file)),
@@ -246,11 +265,11 @@ impl<'a> Session<'a> {
             self.report.skipped.push(Skipped::new(&file.source.path, Reason::Disabled, cause));
             return;
         }
-        if let Some(garbling) = file.document.garbling {
-            self.report.note(self.site.garbled(&file.source.path, garbling));
+        if let Some(bad_encoding) = file.document.bad_encoding {
+            self.report.note(self.start.garbled(&file.source.path, bad_encoding));
         }
         if file.origin == Origin::Managed {
-            self.report.note(self.site.unmeasured(&file.source.path));
+            self.report.note(self.start.unmeasured(&file.source.path));
         }
         self.sent.push(file);
     }
@@ -258,7 +277,7 @@ impl<'a> Session<'a> {
     fn finish(self) -> AgentReport {
         let mut report = self.report;
         report.sources = self.sent.into_iter().map(|file| file.source).collect();
-        settle_skips(self.site, &mut report);
+        settle_skips(self.start, &mut report);
         if let Some(cause) = &self.settings.off {
             report.diagnostics.clear();
             for skipped in &mut report.skipped {
@@ -294,7 +313,7 @@ fn is_own_worktree(dir: &Path) -> bool {
 }
 
 /// A file may be passed over by one route and loaded by another, or met again on every read.
-fn settle_skips(site: Site, report: &mut AgentReport) {
+fn settle_skips(start: Start, report: &mut AgentReport) {
     let mut met = HashSet::new();
     for mut skipped in std::mem::take(&mut report.skipped) {
         let importer = skipped.imported_by.last().map(|import| import.path.clone());
@@ -302,12 +321,12 @@ fn settle_skips(site: Site, report: &mut AgentReport) {
             continue;
         }
         if matches!(skipped.reason, Reason::SwitchedOff | Reason::Duplicate)
-            && let Some(Ok(content)) = site.files.read(&skipped.path)
+            && let Some(Ok(content)) = start.files.read(&skipped.path)
         {
             let digest = content.digest();
             if let Some(twin) = report.sources.iter().find(|source| source.digest == digest) {
                 skipped.reason = Reason::Duplicate;
-                skipped.detail = format!("its text is loaded as {}", site.name(&twin.path));
+                skipped.detail = format!("its text is loaded as {}", start.name(&twin.path));
             } else if content.bytes.trim_ascii().is_empty() {
                 skipped = Skipped::new(&skipped.path, Reason::Blank, "it is blank");
             }

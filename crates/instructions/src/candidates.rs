@@ -2,15 +2,11 @@
 
 use std::path::{Path, PathBuf};
 
+use crate::agents;
 use crate::files::Files;
 use crate::fs::{DirEntry, FileKind};
 
-/// The names that some agent reads in a project directory.
-pub(crate) const NAMES: [&str; 5] =
-    ["AGENTS.md", "AGENTS.override.md", "AGENTS.local.md", "CLAUDE.md", "CLAUDE.local.md"];
-/// The folders in which agents keep a directory's own settings.
-pub(crate) const FOLDERS: [&str; 2] = [".claude", ".codex"];
-/// Misspellings, in any letter case, besides those of [`NAMES`].
+/// Misspellings, in any letter case, besides those of the names that agents read.
 const NEAR_NAMES: [&str; 4] = ["AGENT.md", "CLAUDE.override.md", "AGENTS.md.txt", "CLAUDE.md.txt"];
 /// `agents.md` beside one of these is a misspelling; elsewhere it is likely a page about agents.
 const PACKAGE_MARKS: [&str; 6] =
@@ -30,9 +26,9 @@ pub(crate) fn in_dir(
     };
     let mut found = Vec::new();
     for entry in entries {
-        if is_near_name(entry) && (NAMES.iter().any(|name| entry.name == *name) || is_package()) {
+        if is_near_name(entry) && (names().any(|name| entry.name == name) || is_package()) {
             found.push(dir.join(&entry.name));
-        } else if FOLDERS.iter().any(|folder| entry.name == *folder) {
+        } else if folders().any(|folder| entry.name == folder) {
             let folder = dir.join(&entry.name);
             let inside = files.list(&folder).unwrap_or_default();
             found.extend(
@@ -52,8 +48,15 @@ pub(crate) fn in_dir(
 }
 
 pub(crate) fn is_near_name(entry: &DirEntry) -> bool {
-    matches!(entry.name.as_encoded_bytes(), [b'A' | b'a' | b'C' | b'c', ..])
-        && NAMES.iter().chain(&NEAR_NAMES).any(|name| entry.name.eq_ignore_ascii_case(name))
+    names().chain(NEAR_NAMES).any(|name| entry.name.eq_ignore_ascii_case(name))
+}
+
+fn names() -> impl Iterator<Item = &'static str> {
+    agents::descriptors().flat_map(|agent| agent.names).copied()
+}
+
+pub(crate) fn folders() -> impl Iterator<Item = &'static str> {
+    agents::descriptors().flat_map(|agent| agent.folders).copied()
 }
 
 fn rules(files: &Files, dir: &Path, depth: usize, found: &mut Vec<PathBuf>) {

@@ -4,12 +4,13 @@ use std::io::{self, BufRead, BufReader, Read};
 use std::path::{Path, PathBuf};
 use std::time::SystemTime;
 
-use crate::codes::{Agent, Code};
-use crate::files::Fault;
+use crate::agents::Agent;
+use crate::codes::Code;
+use crate::files::ReadError;
 use crate::fs::{FileKind, FileSystem};
 use crate::report::{Diagnostic, Run};
 use crate::request::Records;
-use crate::site::Site;
+use crate::start::Start;
 use crate::{paths, text};
 
 /// A longer line is passed over.
@@ -17,28 +18,28 @@ const MAX_LINE_BYTES: u64 = 64 << 20;
 const CHUNK_BYTES: usize = 64 << 10;
 
 /// What a record holds, folded row by row.
-pub(crate) trait Fold: Default {
+pub(crate) trait RecordParser: Default {
     /// Takes one line, and gives its time if it has one.
-    fn take(&mut self, line: &[u8], site: Site) -> Result<Option<SystemTime>, Trouble>;
+    fn take(&mut self, line: &[u8], start: Start) -> Result<Option<SystemTime>, LineError>;
     /// The session's id and version, if it ever got a prompt.
     fn run(&self) -> Option<Run>;
 }
 
-pub(crate) enum Trouble {
+pub(crate) enum LineError {
     /// The line is not a row. Reading goes on.
     Damaged,
     /// The record is not one of this directory's own sessions; the text ends "the session …".
     Ineligible(&'static str),
 }
 
-impl From<serde_json::Error> for Trouble {
+impl From<serde_json::Error> for LineError {
     fn from(_: serde_json::Error) -> Self {
         Self::Damaged
     }
 }
 
 pub(crate) struct Record<F> {
-    pub(crate) fold: F,
+    pub(crate) parsed: F,
     pub(crate) run: Run,
     last_active: Option<SystemTime>,
     damaged_lines: usize,
@@ -55,8 +56,8 @@ impl<F> Record<F> {
 }
 
 /// The wanted session among `paths`, or why there is none.
-pub(crate) fn choose<F: Fold>(
-    site: Site,
+pub(crate) fn choose<F: RecordParser>(
+    start: Start,
     agent: Agent,
     paths: Vec<PathBuf>,
     wanted: &Records,
@@ -68,7 +69,7 @@ pub(crate) fn choose<F: Fold>(
     };
     let dated = |path: PathBuf| {
         Some((
-            site.files.fs.stat(&path).ok().filter(|found| found.kind == FileKind::File)?.modified,
+            start.files.fs.stat(&path).ok().filter(|found| found.kind == FileKind::File)?.modified,
             path,
         ))
     };
@@ -81,7 +82,7 @@ pub(crate) fn choose<F: Fold>(
         if modified.is_some() && best.as_ref().is_some_and(|best| best.last_active >= modified) {
             break;
         }
-        match read::<F>(site, &path) {
+        match read::<F>(start, &path) {
             Ok(Ok(record))
                 if best.as_ref().is_none_or(|best| record.last_active > best.last_active) =>
             {
@@ -93,7 +94,7 @@ pub(crate) fn choose<F: Fold>(
                 return Err(format!(
                     "{}'s newest record cannot be used: {}",
                     agent.title(),
-                    Fault::from(error)
+                    ReadError::from(error)
                 ));
             }
             Err(_) => {}
@@ -110,26 +111,28 @@ pub(crate) fn choose<F: Fold>(
     })
 }
 
-fn read<F: Fold>(site: Site, path: &Path) -> io::Result<Result<Record<F>, &'static str>> {
+fn read<F: RecordParser>(start: Start, path: &Path) -> io::Result<Result<Record<F>, &'static str>> {
     let mut reader =
-        BufReader::with_capacity(CHUNK_BYTES, Ranges { fs: site.files.fs, path, offset: 0 });
-    let (mut fold, mut line, mut last_active, mut damaged_lines) =
-        (F::default(), Vec::new(), None, 0);
+        BufReader::with_capacity(CHUNK_BYTES, Ranges { fs: start.files.fs, path, offset: 0 });
+    let mut parsed = F::default();
+    let mut line = Vec::new();
+    let mut last_active = None;
+    let mut damaged_lines = 0;
     while (&mut reader).take(MAX_LINE_BYTES).read_until(b'\n', &mut line)? > 0 {
-        match fold.take(text::without_bom(&line), site) {
+        match parsed.take(text::without_bom(&line), start) {
             Ok(time) => last_active = last_active.max(time),
-            Err(Trouble::Ineligible(cause)) => return Ok(Err(cause)),
-            Err(Trouble::Damaged) if line.trim_ascii().is_empty() => {}
+            Err(LineError::Ineligible(cause)) => return Ok(Err(cause)),
+            Err(LineError::Damaged) if line.trim_ascii().is_empty() => {}
             // A last line with no end is still being written.
-            Err(Trouble::Damaged) => {
+            Err(LineError::Damaged) => {
                 damaged_lines += usize::from(line.ends_with(b"\n") || reader.skip_until(b'\n')? > 0)
             }
         }
         line.clear();
     }
-    let Some(run) = fold.run() else { return Ok(Err("never got a prompt")) };
+    let Some(run) = parsed.run() else { return Ok(Err("never got a prompt")) };
     let run = Run { record: Some(path.to_owned()), time: last_active.and_then(timestamp), ..run };
-    Ok(Ok(Record { fold, run, last_active, damaged_lines }))
+    Ok(Ok(Record { parsed, run, last_active, damaged_lines }))
 }
 
 pub(crate) fn parse_time(text: Option<&str>) -> Option<SystemTime> {

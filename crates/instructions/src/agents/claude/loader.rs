@@ -13,7 +13,7 @@ use crate::files::{Entry, MAX_READ_BYTES};
 use crate::glob::MAX_LIST_BYTES;
 use crate::paths;
 use crate::report::{AgentReport, Diagnostic, Import, Skipped, Source};
-use crate::site::Site;
+use crate::start::Start;
 use crate::text;
 
 const MAX_HOPS: usize = 4;
@@ -64,7 +64,7 @@ struct Route<'a> {
 }
 
 pub(super) struct Loader<'a> {
-    site: Site<'a>,
+    start: Start<'a>,
     settings: &'a Settings,
     allows_external: bool,
     /// Labels and real paths.
@@ -76,9 +76,9 @@ pub(super) struct Loader<'a> {
 }
 
 impl<'a> Loader<'a> {
-    pub(super) fn new(site: Site<'a>, settings: &'a Settings, allows_external: bool) -> Self {
+    pub(super) fn new(start: Start<'a>, settings: &'a Settings, allows_external: bool) -> Self {
         Self {
-            site,
+            start,
             settings,
             allows_external,
             seen: HashSet::new(),
@@ -117,7 +117,7 @@ impl<'a> Loader<'a> {
             Origin::Memory => Reason::Memory,
         };
         let mut found = Vec::new();
-        if !matches!(self.site.files.entry(path), Entry::Missing | Entry::Directory) {
+        if !matches!(self.start.files.entry(path), Entry::Missing | Entry::Directory) {
             self.load(path, path, Route { origin, reason, head: path, imports: &[] }, &mut found);
         }
         found
@@ -169,7 +169,7 @@ impl<'a> Loader<'a> {
     }
 
     fn rules(&mut self, top: &Path, origin: Origin) -> Vec<Loaded> {
-        let files = self.site.files;
+        let files = self.start.files;
         let mut found = Vec::new();
         if !files.is_dir(top) {
             return found;
@@ -217,13 +217,13 @@ impl<'a> Loader<'a> {
     }
 
     fn note_limit(&mut self, path: &Path, limit: usize, what: &str) {
-        let (limit, name) = (text::grouped(limit as u64), self.site.name(path));
+        let (limit, name) = (text::grouped(limit as u64), self.start.name(path));
         let message = format!("only the first {limit} {what} {name} were looked at");
         self.notes.push(Diagnostic::new(Code::LimitReached, message).at(path, None));
     }
 
     fn is_external(&self, path: &Path, origin: Origin) -> bool {
-        origin != Origin::User && !self.allows_external && !path.starts_with(self.site.cwd)
+        origin != Origin::User && !self.allows_external && !path.starts_with(self.start.cwd)
     }
 
     fn load(&mut self, path: &Path, label: &Path, route: Route, found: &mut Vec<Loaded>) {
@@ -231,7 +231,7 @@ impl<'a> Loader<'a> {
             let detail = "dshlens had reached its cap, and did not look at it";
             return self.skip(path, route, Reason::Unconfirmed, detail);
         }
-        let real = self.site.files.real(path);
+        let real = self.start.files.real(path);
         let (source, document) = match self.admit(path, label, &real, route) {
             Ok(admitted) => admitted,
             Err((reason, detail)) => return self.skip(path, route, reason, detail),
@@ -284,7 +284,7 @@ impl<'a> Loader<'a> {
                 Reason::UnknownExtension,
                 &format!(
                     "Claude Code does not take the extension of {} for text",
-                    self.site.name(label)
+                    self.start.name(label)
                 ),
             );
         }
@@ -292,7 +292,7 @@ impl<'a> Loader<'a> {
             return refuse(Reason::Duplicate, "the same file is loaded under another name");
         }
         self.seen.extend([label.to_owned(), real.to_owned()]);
-        let content = match self.site.files.read(path) {
+        let content = match self.start.files.read(path) {
             None => return refuse(Reason::Missing, "there is no such file"),
             Some(Err(fault)) => return refuse(Reason::Unreadable, &fault.to_string()),
             Some(Ok(content)) if content.size > MAX_READ_BYTES => {
@@ -300,7 +300,7 @@ impl<'a> Loader<'a> {
             }
             Some(Ok(content)) => content,
         };
-        let document = Document::of(self.site, path, &content);
+        let document = Document::of(self.start, path, &content);
         if text::js_trim(&document.text).is_empty() {
             return refuse(Reason::Blank, "it is blank, apart from any front matter and comments");
         }
@@ -313,12 +313,12 @@ impl<'a> Loader<'a> {
     }
 
     fn import(&mut self, mention: &Mention, base: &Path, route: Route, found: &mut Vec<Loaded>) {
-        let files = self.site.files;
-        let target = paths::expand(self.site.home(), base, &mention.path);
+        let files = self.start.files;
+        let target = paths::expand(self.start.home(), base, &mention.path);
         let real = files.real(&target);
         let entry = files.entry(&target);
         let is_external = [&target, &real].iter().any(|path| self.is_external(path, route.origin));
-        let meant = mention.meant.as_ref().map(|path| paths::expand(self.site.home(), base, path));
+        let meant = mention.meant.as_ref().map(|path| paths::expand(self.start.home(), base, path));
         if let Some(meant) = meant.filter(|meant| files.is_file(meant) && !files.is_file(&target)) {
             let detail = match mention.path.as_str() {
                 "" => "it sees no path in text that starts this way".to_owned(),
@@ -341,13 +341,13 @@ impl<'a> Loader<'a> {
             let importer = route.imports.last().map_or(target.as_path(), |import| &import.path);
             let message = format!(
                 "{} imports {}, which leads back to it; each loads once",
-                self.site.name(importer),
-                self.site.name(&target)
+                self.start.name(importer),
+                self.start.name(&target)
             );
             self.notes
                 .push(Diagnostic::new(Code::ImportCycle, message).at(importer, Some(mention.line)));
         } else if entry == Entry::Missing
-            && (target.starts_with(&self.site.world.names.root) || !is_external)
+            && (target.starts_with(&self.start.workspace.names.root) || !is_external)
         {
             self.skip(&target, route, Reason::Missing, "there is no such file");
         } else if entry == Entry::Directory {
@@ -373,7 +373,7 @@ impl<'a> Loader<'a> {
 
     fn describe(&self, route: Route, document: &Document) -> String {
         match (route.reason, route.imports.last()) {
-            (_, Some(import)) => return format!("{} imports it", self.site.name(&import.path)),
+            (_, Some(import)) => return format!("{} imports it", self.start.name(&import.path)),
             (Reason::Managed, _) => "it is managed policy",
             (Reason::Global, _) => "it is Claude Code's user file",
             (Reason::Rule, _) if document.scope.is_some() => {
@@ -387,7 +387,7 @@ impl<'a> Loader<'a> {
             (Reason::Fallback, _) => {
                 "Claude Code falls back to AGENTS.md when it finds no CLAUDE file"
             }
-            _ if self.site.cwd.starts_with(paths::owner(route.head)) => {
+            _ if self.start.cwd.starts_with(paths::owner(route.head)) => {
                 "Claude Code takes its files from the start and every directory above"
             }
             _ => "Claude Code adds the directories that lead to a file when it reads that file",
@@ -396,7 +396,7 @@ impl<'a> Loader<'a> {
     }
 
     fn note_flaws(&mut self, path: &Path, document: &Document) {
-        let name = || self.site.name(path);
+        let name = || self.start.name(path);
         self.notes.extend(document.flaws.iter().map(|&(flaw, line)| {
             let (code, message) = match flaw {
                 Flaw::WrongKey => (

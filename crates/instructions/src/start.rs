@@ -3,30 +3,30 @@
 use std::io;
 use std::path::{Path, PathBuf};
 
-use crate::claude;
-use crate::codes::{Agent, Code};
+use crate::agents::Agent;
+use crate::agents::Caches;
+use crate::codes::Code;
 use crate::files::{Entry, Files};
 use crate::fs::{FileKind, FileSystem};
+use crate::git;
 use crate::paths::{self, Names};
 use crate::report::{AgentReport, Diagnostic};
 use crate::request::{Error, Request};
-use crate::text::Garbling;
-use crate::{codex, dsh, git};
+use crate::text::BadEncoding;
 
 /// What stays the same from one starting directory to the next.
-pub(crate) struct World<'a> {
+pub(crate) struct Workspace<'a> {
     pub(crate) files: Files<'a>,
     pub(crate) request: &'a Request,
     pub(crate) names: Names,
     /// The real path of the request's directory.
     pub(crate) cwd: PathBuf,
-    pub(crate) claude: claude::Parsed,
-    pub(crate) codex: codex::Parsed,
+    pub(crate) caches: Caches,
     /// Without the user's config nothing says whether Codex trusts the project. A sweep assumes so.
     pub(crate) assumes_trust: bool,
 }
 
-impl<'a> World<'a> {
+impl<'a> Workspace<'a> {
     pub(crate) fn open(fs: &'a dyn FileSystem, request: &'a Request) -> Result<Self, Error> {
         let directory = fs.resolve(&request.cwd).and_then(|real| match fs.stat(&real)?.kind {
             FileKind::Directory => Ok(real),
@@ -41,8 +41,7 @@ impl<'a> World<'a> {
             request,
             names: Names { root, home: request.environment.home.clone() },
             cwd,
-            claude: claude::Parsed::default(),
-            codex: codex::Parsed::default(),
+            caches: Caches::default(),
             assumes_trust: false,
         })
     }
@@ -52,28 +51,24 @@ impl<'a> World<'a> {
         self.request.touch.iter().map(|file| paths::absolute(&self.cwd, file)).collect()
     }
 
-    pub(crate) fn site<'s>(&'s self, cwd: &'s Path, touched: &'s [PathBuf]) -> Site<'s> {
-        Site { world: self, files: &self.files, request: self.request, cwd, touched }
+    pub(crate) fn start<'s>(&'s self, cwd: &'s Path, touched: &'s [PathBuf]) -> Start<'s> {
+        Start { workspace: self, files: &self.files, request: self.request, cwd, touched }
     }
 }
 
 /// One start: a real directory, and the files read afterwards.
 #[derive(Clone, Copy)]
-pub(crate) struct Site<'a> {
-    pub(crate) world: &'a World<'a>,
+pub(crate) struct Start<'a> {
+    pub(crate) workspace: &'a Workspace<'a>,
     pub(crate) files: &'a Files<'a>,
     pub(crate) request: &'a Request,
     pub(crate) cwd: &'a Path,
     pub(crate) touched: &'a [PathBuf],
 }
 
-impl<'a> Site<'a> {
+impl<'a> Start<'a> {
     pub(crate) fn predict(self, agent: Agent) -> AgentReport {
-        let predicted = match agent {
-            Agent::Dsh => dsh::predict(self),
-            Agent::Codex => codex::predict(self),
-            Agent::Claude => claude::predict(self),
-        };
+        let predicted = (agent.descriptor().predict)(self);
         predicted.unwrap_or_else(|cause| AgentReport::unavailable(agent, cause))
     }
 
@@ -87,7 +82,7 @@ impl<'a> Site<'a> {
 
     /// What a sentence calls this file.
     pub(crate) fn name(self, path: &Path) -> String {
-        self.world.names.portable(path)
+        self.workspace.names.portable(path)
     }
 
     /// `agent` stops at `path`, for the given cause.
@@ -104,7 +99,7 @@ impl<'a> Site<'a> {
     }
 
     /// The agent may well read a larger config, so that is no fault; dshlens just cannot tell.
-    pub(crate) fn admit_config(self, path: &Path, cap: u64) -> Result<(), Diagnostic> {
+    pub(crate) fn check_config_size(self, path: &Path, cap: u64) -> Result<(), Diagnostic> {
         if !matches!(self.files.entry(path), Entry::File { size } if size > cap) {
             return Ok(());
         }
@@ -113,9 +108,9 @@ impl<'a> Site<'a> {
         Err(Diagnostic::new(Code::LimitReached, message).at(path, None))
     }
 
-    pub(crate) fn garbled(self, path: &Path, garbling: Garbling) -> Diagnostic {
-        let message = format!("{} does not arrive intact: {garbling}", self.name(path));
-        Diagnostic::new(Code::GarbledEncoding, message).at(path, garbling.line())
+    pub(crate) fn garbled(self, path: &Path, bad_encoding: BadEncoding) -> Diagnostic {
+        let message = format!("{} does not arrive intact: {bad_encoding}", self.name(path));
+        Diagnostic::new(Code::GarbledEncoding, message).at(path, bad_encoding.line())
     }
 
     pub(crate) fn unmeasured(self, path: &Path) -> Diagnostic {

@@ -7,8 +7,8 @@ use super::front_matter::{self, Flaw, Scope};
 use super::markdown::{self, Mention};
 use crate::files::Content;
 use crate::paths;
-use crate::site::Site;
-use crate::text::{self, Garbling};
+use crate::start::Start;
+use crate::text::{self, BadEncoding};
 
 /// Every extension that was seen to load. Case does not matter.
 const TEXT_EXTENSIONS: &str = "adoc asciidoc astro bash bat c cc cfg cjs clj cljc cljs cmake cmd conf config cpp cs css csv \
@@ -35,14 +35,14 @@ pub(super) struct Document {
     pub(super) scope: Option<Scope>,
     /// What would be wrong with it as a rule, and on which line.
     pub(super) flaws: Vec<(Flaw, usize)>,
-    pub(super) garbling: Option<Garbling>,
+    pub(super) bad_encoding: Option<BadEncoding>,
     /// Lines taken out of the file, as (offset in `text`, count).
     removed_lines: Vec<(usize, usize)>,
 }
 
 impl Document {
-    pub(super) fn of(site: Site, path: &Path, content: &Content) -> Rc<Self> {
-        site.world.claude.documents.get(path, || {
+    pub(super) fn of(start: Start, path: &Path, content: &Content) -> Rc<Self> {
+        start.workspace.caches.claude.documents.get(path, || {
             let document = Self::parse(&content.bytes);
             let held = document.held_bytes();
             (Rc::new(document), held)
@@ -72,7 +72,7 @@ impl Document {
             mentions: body.mentions,
             scope: front.scope,
             flaws: front.flaws,
-            garbling: Garbling::of(bytes),
+            bad_encoding: BadEncoding::of(bytes),
             removed_lines: body.removed_lines,
         }
     }

@@ -10,13 +10,15 @@ use serde_json::Value;
 use serde_json::value::RawValue;
 
 use super::{NAMES, config};
-use crate::codes::{Agent, Code, Reason};
+use crate::agents::Agent;
+use crate::agents::observed;
+use crate::agents::records::{self, LineError, RecordParser};
+use crate::codes::{Code, Reason};
 use crate::files::Content;
-use crate::records::{self, Fold, Trouble};
 use crate::report::{AgentReport, Diagnostic, Run, Source};
 use crate::request::Records;
-use crate::site::Site;
-use crate::{observed, paths, text};
+use crate::start::Start;
+use crate::{paths, text};
 
 const AFTER_GLOBAL: &str = "\n\n--- project-doc ---\n\n";
 const BETWEEN_FILES: &str = "\n\n";
@@ -50,23 +52,23 @@ struct Rollout {
     text: Option<Result<String, ()>>,
 }
 
-impl Fold for Rollout {
-    fn take(&mut self, line: &[u8], site: Site) -> Result<Option<SystemTime>, Trouble> {
+impl RecordParser for Rollout {
+    fn take(&mut self, line: &[u8], start: Start) -> Result<Option<SystemTime>, LineError> {
         let row: Row = serde_json::from_slice(line)?;
         let payload = row.payload.map_or("null", RawValue::get);
         let is_here = |payload: &Value| {
-            payload["cwd"].as_str().is_some_and(|cwd| site.files.real(Path::new(cwd)) == site.cwd)
+            payload["cwd"].as_str().is_some_and(|cwd| start.files.real(Path::new(cwd)) == start.cwd)
         };
         match row.kind {
             "session_meta" if self.run.is_none() => {
                 let meta: Value = serde_json::from_str(payload)?;
                 if !is_here(&meta) {
-                    return Err(Trouble::Ineligible("ran in another directory"));
+                    return Err(LineError::Ineligible("ran in another directory"));
                 }
                 if meta["source"].is_object() && meta["source"].get("custom").is_none()
                     || meta["thread_source"] == "subagent"
                 {
-                    return Err(Trouble::Ineligible("is a child of another"));
+                    return Err(LineError::Ineligible("is a child of another"));
                 }
                 let text = |value: &Value| value.as_str().map(str::to_owned);
                 self.run = Some(Run {
@@ -79,7 +81,7 @@ impl Fold for Rollout {
                     text(&base["text"]).filter(|_| base["provenance"]["type"] == "custom");
             }
             _ if self.run.is_none() => {
-                return Err(Trouble::Ineligible("has a record of an unknown shape"));
+                return Err(LineError::Ineligible("has a record of an unknown shape"));
             }
             "turn_context" => self.has_moved = !is_here(&serde_json::from_str(payload)?),
             "world_state" => self.update(&serde_json::from_str(payload)?),
@@ -120,13 +122,13 @@ impl Rollout {
     }
 }
 
-pub(crate) fn observe(site: Site, wanted: &Records) -> Result<AgentReport, String> {
-    let home = config::home(site);
+pub(crate) fn observe(start: Start, wanted: &Records) -> Result<AgentReport, String> {
+    let home = config::home(start);
     let id_of: fn(&str) -> &str = |name| name.get(NAME_PREFIX_BYTES..).unwrap_or_default();
     let record =
-        records::choose::<Rollout>(site, Agent::Codex, rollouts(site, &home), wanted, id_of)?;
-    let joined = match &record.fold.text {
-        _ if record.fold.has_moved => {
+        records::choose::<Rollout>(start, Agent::Codex, rollouts(start, &home), wanted, id_of)?;
+    let joined = match &record.parsed.text {
+        _ if record.parsed.has_moved => {
             return Err("the Codex session has since been resumed in another directory".to_owned());
         }
         Some(Ok(text)) => text,
@@ -135,14 +137,14 @@ pub(crate) fn observe(site: Site, wanted: &Records) -> Result<AgentReport, Strin
         }
         None => return Err("the Codex session has no typed record of instructions".to_owned()),
     };
-    let today = site.world.site(site.cwd, &[]).predict(Agent::Codex);
+    let today = start.workspace.start(start.cwd, &[]).predict(Agent::Codex);
     let mut matcher = Matcher {
-        site,
+        start,
         today: &today,
         column: observed::column(Agent::Codex, record.run.clone()),
         unmatched_bytes: 0,
     };
-    matcher.base_prompt(record.fold.custom_prompt.as_deref());
+    matcher.base_prompt(record.parsed.custom_prompt.as_deref());
     let globals = NAMES.map(|name| home.join(name));
     match joined.split_once(AFTER_GLOBAL) {
         Some((global, project)) => {
@@ -156,16 +158,17 @@ pub(crate) fn observe(site: Site, wanted: &Records) -> Result<AgentReport, Strin
     }
     let mut column = matcher.finish();
     column.diagnostics.extend(record.damage());
-    observed::compare(site, &mut column, &today, |_| true);
+    observed::compare(start, &mut column, &today, |_| true);
     Ok(column)
 }
 
 /// `sessions/<year>/<month>/<day>/rollout-*.jsonl`
-fn rollouts(site: Site, home: &Path) -> Vec<PathBuf> {
+fn rollouts(start: Start, home: &Path) -> Vec<PathBuf> {
     let mut paths = vec![home.join("sessions")];
     for _ in 0..4 {
         let inside = |dir: &PathBuf| {
-            site.files
+            start
+                .files
                 .fs
                 .list_dir(dir)
                 .unwrap_or_default()
@@ -186,7 +189,7 @@ struct Candidate {
 }
 
 struct Matcher<'a> {
-    site: Site<'a>,
+    start: Start<'a>,
     today: &'a AgentReport,
     column: AgentReport,
     unmatched_bytes: usize,
@@ -194,7 +197,7 @@ struct Matcher<'a> {
 
 impl Matcher<'_> {
     fn candidate(&self, path: &Path) -> Option<Candidate> {
-        let content = self.site.files.read(path)?.ok()?;
+        let content = self.start.files.read(path)?.ok()?;
         let text = String::from_utf8_lossy(&content.bytes).into_owned();
         (!text.trim().is_empty()).then(|| Candidate { path: path.to_owned(), content, text })
     }
@@ -221,13 +224,13 @@ impl Matcher<'_> {
 
     /// Goes down the directories, taking from each the file whose text comes next.
     fn project(&mut self, recorded: &str) {
-        let fallbacks = super::fallback_names(self.site);
+        let fallbacks = super::fallback_names(self.start);
         let names: Vec<&str> =
             NAMES.into_iter().chain(fallbacks.iter().map(String::as_str)).collect();
-        let root = config::Config::load(self.site, &mut AgentReport::predicted(Agent::Codex))
-            .map_or_else(|_| self.site.world.names.root.clone(), |config| config.root);
+        let root = config::Config::load(self.start, &mut AgentReport::predicted(Agent::Codex))
+            .map_or_else(|_| self.start.workspace.names.root.clone(), |config| config.root);
         let mut rest = recorded;
-        for dir in paths::chain(&root, self.site.cwd) {
+        for dir in paths::chain(&root, self.start.cwd) {
             let files: Vec<_> =
                 names.iter().filter_map(|name| self.candidate(&dir.join(name))).collect();
             let whole = files
@@ -254,7 +257,7 @@ impl Matcher<'_> {
         let kept = recorded.trim_end_matches(char::REPLACEMENT_CHARACTER).len();
         let budget = self.today.budget.map_or(0, |budget| budget.limit);
         // The separators and a broken last character make the text a little longer than the budget.
-        let slack = (BETWEEN_FILES.len() * self.site.cwd.components().count() + 2) as u64;
+        let slack = (BETWEEN_FILES.len() * self.start.cwd.components().count() + 2) as u64;
         let was_cut = [budget, config::DEFAULT_MAX_BYTES]
             .iter()
             .any(|&limit| (limit..=limit.saturating_add(slack)).contains(&(total as u64)));

@@ -9,10 +9,11 @@ use serde::Deserialize;
 use serde::de::IgnoredAny;
 
 use super::NAMES;
-use crate::codes::{Agent, Code};
-use crate::files::{MAX_CONFIG_BYTES, Memo};
+use crate::agents::Agent;
+use crate::codes::Code;
+use crate::files::{Cache, MAX_CONFIG_BYTES};
 use crate::report::{AgentReport, Diagnostic};
-use crate::site::Site;
+use crate::start::Start;
 use crate::{git, paths, text};
 
 pub(super) const DEFAULT_MAX_BYTES: u64 = 32_768;
@@ -22,7 +23,7 @@ const SYSTEM_CONFIG: &str = "/etc/codex/config.toml";
 const MANAGED_CONFIG: &str = "/etc/codex/managed_config.toml";
 
 /// Layers that have been parsed already.
-pub(crate) type Parsed = Memo<Option<Result<Rc<Layer>, Flaw>>>;
+pub(crate) type Parsed = Cache<Option<Result<Rc<Layer>, Flaw>>>;
 
 #[derive(Clone)]
 pub(crate) struct Flaw {
@@ -67,52 +68,53 @@ pub(super) struct Config {
 }
 
 impl Config {
-    pub(super) fn load(site: Site, report: &mut AgentReport) -> Result<Self, Diagnostic> {
-        let home = home(site);
-        if site.variable("CODEX_HOME").is_some() && !site.files.is_dir(&home) {
-            return Err(site.refusal(
+    pub(super) fn load(start: Start, report: &mut AgentReport) -> Result<Self, Diagnostic> {
+        let home = home(start);
+        if start.variable("CODEX_HOME").is_some() && !start.files.is_dir(&home) {
+            return Err(start.refusal(
                 Agent::Codex,
                 &home,
                 None,
                 "CODEX_HOME names it, and it is not a directory",
             ));
         }
-        let mut layers = Vec::from_iter(policy_layer(site, SYSTEM_CONFIG, report)?);
-        layers.extend(user_layers(site, &home)?);
-        let managed = policy_layer(site, MANAGED_CONFIG, report)?;
+        let mut layers = Vec::from_iter(policy_layer(start, SYSTEM_CONFIG, report)?);
+        layers.extend(user_layers(start, &home)?);
+        let managed = policy_layer(start, MANAGED_CONFIG, report)?;
 
         // The root and the trust come first, so a project's own config cannot change them.
         let personal = || layers.iter().chain(&managed).rev();
         let root = match personal().find_map(|layer| layer.project_root_markers.as_deref()) {
-            Some(markers) => git::marked_root(site.files, site.cwd, markers),
-            None => git::root(site.files, site.cwd),
+            Some(markers) => git::marked_root(start.files, start.cwd, markers),
+            None => git::root(start.files, start.cwd),
         };
-        let root = root.unwrap_or(site.cwd);
-        let repository = repository(site);
+        let root = root.unwrap_or(start.cwd);
+        let repository = repository(start);
         let entry = |dir: &Path| {
             let mut entries =
                 personal().filter_map(|layer| layer.projects.get(dir.to_str()?)).peekable();
             entries.peek().is_some().then(|| entries.find_map(|entry| entry.trust_level))
         };
-        let is_untrusted =
-            entry(site.cwd).or_else(|| entry(repository.as_ref()?)) == Some(Some(Trust::Untrusted));
+        let is_untrusted = entry(start.cwd).or_else(|| entry(repository.as_ref()?))
+            == Some(Some(Trust::Untrusted));
 
         let mut project_layers = Vec::new();
-        for dir in paths::chain(root, site.cwd) {
+        for dir in paths::chain(root, start.cwd) {
             let folder = dir.join(".codex");
-            if !site.files.is_dir(&folder) || site.files.real(&folder) == site.files.real(&home) {
+            if !start.files.is_dir(&folder) || start.files.real(&folder) == start.files.real(&home)
+            {
                 continue;
             }
             let path = folder.join("config.toml");
             let trust = [Some(dir), Some(root), repository.as_deref()]
                 .into_iter()
                 .find_map(|dir| entry(dir?)?);
-            if trust.map_or(site.world.assumes_trust, |trust| trust == Trust::Trusted) {
-                project_layers.extend(layer(site, &path)?);
-            } else if site.files.is_file(&path) {
+            if trust.map_or(start.workspace.assumes_trust, |trust| trust == Trust::Trusted) {
+                project_layers.extend(layer(start, &path)?);
+            } else if start.files.is_file(&path) {
                 let message = format!(
                     "{} is ignored until Codex is told to trust the project",
-                    site.name(&path)
+                    start.name(&path)
                 );
                 report.note(Diagnostic::new(Code::ConfigInactive, message).at(&path, None));
             }
@@ -122,16 +124,16 @@ impl Config {
         let latest = || layers.iter().rev();
         let base_prompt = latest().find_map(|layer| {
             Some(paths::expand(
-                site.home(),
+                start.home(),
                 paths::parent(&layer.path),
                 layer.model_instructions_file.as_ref()?,
             ))
         });
-        let max_bytes = site
+        let max_bytes = start
             .request
             .codex_max_bytes
             .or_else(|| latest().find_map(|layer| layer.project_doc_max_bytes));
-        let listed = site.request.codex_fallbacks.as_ref();
+        let listed = start.request.codex_fallbacks.as_ref();
         let listed = listed
             .or_else(|| latest().find_map(|layer| layer.project_doc_fallback_filenames.as_ref()));
         Ok(Self {
@@ -150,25 +152,25 @@ impl Config {
     }
 }
 
-pub(super) fn home(site: Site) -> PathBuf {
-    match site.variable("CODEX_HOME") {
-        Some(moved) => site.files.real(&paths::absolute(site.cwd, moved)),
-        None => site.home().join(".codex"),
+pub(super) fn home(start: Start) -> PathBuf {
+    match start.variable("CODEX_HOME") {
+        Some(moved) => start.files.real(&paths::absolute(start.cwd, moved)),
+        None => start.home().join(".codex"),
     }
 }
 
 /// The checkout under which trust is recorded. Unlike a root marker, it must be a true repository.
-fn repository(site: Site) -> Option<PathBuf> {
+fn repository(start: Start) -> Option<PathBuf> {
     let is_repository = |dir: &&Path| {
         let git = dir.join(".git");
-        site.files.is_file(&git)
-            || (site.files.is_dir(&git) && site.files.exists(&git.join("HEAD")))
+        start.files.is_file(&git)
+            || (start.files.is_dir(&git) && start.files.exists(&git.join("HEAD")))
     };
-    let root = site.cwd.ancestors().find(is_repository)?;
-    if site.files.is_dir(&root.join(".git")) {
+    let root = start.cwd.ancestors().find(is_repository)?;
+    if start.files.is_dir(&root.join(".git")) {
         Some(root.to_owned())
     } else {
-        git::main_checkout(site.files, root)
+        git::main_checkout(start.files, root)
     }
 }
 
@@ -183,17 +185,17 @@ fn usable_names(listed: &[String]) -> Vec<String> {
     names
 }
 
-fn user_layers(site: Site, home: &Path) -> Result<Vec<Rc<Layer>>, Diagnostic> {
-    let mut layers = Vec::from_iter(layer(site, &home.join("config.toml"))?);
-    if let Some(profile) = &site.request.codex_profile {
+fn user_layers(start: Start, home: &Path) -> Result<Vec<Rc<Layer>>, Diagnostic> {
+    let mut layers = Vec::from_iter(layer(start, &home.join("config.toml"))?);
+    if let Some(profile) = &start.request.codex_profile {
         if let Some(user) = layers.iter().find(|user| user.profiles.contains_key(profile)) {
             let cause = "the chosen profile is still a [profiles] table in it, and must have a file of its own";
-            return Err(site.refusal(Agent::Codex, &user.path, None, cause));
+            return Err(start.refusal(Agent::Codex, &user.path, None, cause));
         }
-        layers.extend(layer(site, &home.join(format!("{profile}.config.toml")))?);
+        layers.extend(layer(start, &home.join(format!("{profile}.config.toml")))?);
     }
     match layers.iter().find(|layer| layer.profile.is_some()) {
-        Some(legacy) => Err(site.refusal(
+        Some(legacy) => Err(start.refusal(
             Agent::Codex,
             &legacy.path,
             None,
@@ -204,16 +206,16 @@ fn user_layers(site: Site, home: &Path) -> Result<Vec<Rc<Layer>>, Diagnostic> {
 }
 
 fn policy_layer(
-    site: Site,
+    start: Start,
     path: &str,
     report: &mut AgentReport,
 ) -> Result<Option<Rc<Layer>>, Diagnostic> {
-    Ok(layer(site, Path::new(path))?.inspect(|layer| report.note(site.unmeasured(&layer.path))))
+    Ok(layer(start, Path::new(path))?.inspect(|layer| report.note(start.unmeasured(&layer.path))))
 }
 
-fn layer(site: Site, path: &Path) -> Result<Option<Rc<Layer>>, Diagnostic> {
-    site.admit_config(path, MAX_CONFIG_BYTES)?;
-    let parsed = site.world.codex.get(path, || match site.files.read_config(path) {
+fn layer(start: Start, path: &Path) -> Result<Option<Rc<Layer>>, Diagnostic> {
+    start.check_config_size(path, MAX_CONFIG_BYTES)?;
+    let parsed = start.workspace.caches.codex.get(path, || match start.files.read_config(path) {
         None => (None, 0),
         Some(Err(fault)) => (Some(Err(Flaw { line: None, cause: fault.to_string() })), 0),
         Some(Ok(bytes)) => (
@@ -221,7 +223,7 @@ fn layer(site: Site, path: &Path) -> Result<Option<Rc<Layer>>, Diagnostic> {
             bytes.len(),
         ),
     });
-    parsed.transpose().map_err(|flaw| site.refusal(Agent::Codex, path, flaw.line, flaw.cause))
+    parsed.transpose().map_err(|flaw| start.refusal(Agent::Codex, path, flaw.line, flaw.cause))
 }
 
 fn parse(bytes: &[u8]) -> Result<Layer, Flaw> {

@@ -8,39 +8,54 @@ use std::path::{Path, PathBuf};
 use std::rc::Rc;
 
 pub(crate) use config::Parsed;
-pub(crate) use rollout::observe;
 
-use crate::codes::{Agent, Reason};
-use crate::files::{Content, Fault, MAX_READ_BYTES};
+use crate::agents::{Advice, Agent, Descriptor};
+use crate::codes::Reason;
+use crate::files::{Content, MAX_READ_BYTES, ReadError};
 use crate::paths;
 use crate::report::{AgentReport, Budget, Diagnostic, Source};
-use crate::site::Site;
-use crate::text::{self, Garbling};
+use crate::start::Start;
+use crate::text::{self, BadEncoding};
 use config::Config;
+
+pub(super) const DESCRIPTOR: Descriptor = Descriptor {
+    title: "Codex",
+    measured_version: "0.177.3",
+    record: "rollout",
+    variables: &["CODEX_HOME"],
+    names: &NAMES,
+    folders: &[".codex"],
+    predict,
+    observe: |start| Some(rollout::observe(start, start.request.records.as_ref()?)),
+    advice: Advice {
+        over_budget: "shorten the files, or raise project_doc_max_bytes in .codex/config.toml",
+        unsearched: "move its text to AGENTS.md, or list its name in project_doc_fallback_filenames",
+    },
+};
 
 /// In order of preference.
 const NAMES: [&str; 2] = ["AGENTS.override.md", "AGENTS.md"];
 
-pub(crate) fn predict(site: Site) -> Result<AgentReport, Diagnostic> {
+fn predict(start: Start) -> Result<AgentReport, Diagnostic> {
     let mut report = AgentReport::predicted(Agent::Codex);
-    let config = Config::load(site, &mut report)?;
+    let config = Config::load(start, &mut report)?;
     if let Some(path) = &config.base_prompt {
-        report.sources.push(base_prompt(site, path)?);
+        report.sources.push(base_prompt(start, path)?);
     }
-    load_global(site, &config.home, &mut report);
-    load_project(site, &config, &mut report);
+    load_global(start, &config.home, &mut report);
+    load_project(start, &config, &mut report);
     Ok(report)
 }
 
 /// The names besides its own that Codex would look for when started here.
-pub(crate) fn fallback_names(site: Site) -> Vec<String> {
-    Config::load(site, &mut AgentReport::predicted(Agent::Codex))
+pub(crate) fn fallback_names(start: Start) -> Vec<String> {
+    Config::load(start, &mut AgentReport::predicted(Agent::Codex))
         .map(|config| config.fallbacks)
         .unwrap_or_default()
 }
 
-fn base_prompt(site: Site, path: &Path) -> Result<Source, Diagnostic> {
-    let cause = match site.files.read(path) {
+fn base_prompt(start: Start, path: &Path) -> Result<Source, Diagnostic> {
+    let cause = match start.files.read(path) {
         None => "there is no such file".to_owned(),
         Some(Err(fault)) => fault.to_string(),
         Some(Ok(content)) if is_blank(&content.bytes) => "it is blank".to_owned(),
@@ -54,7 +69,7 @@ fn base_prompt(site: Site, path: &Path) -> Result<Source, Diagnostic> {
             return Ok(Source::new(path, Reason::BasePrompt, detail).holding(&content));
         }
     };
-    Err(site.refusal(
+    Err(start.refusal(
         Agent::Codex,
         path,
         None,
@@ -62,12 +77,12 @@ fn base_prompt(site: Site, path: &Path) -> Result<Source, Diagnostic> {
     ))
 }
 
-fn load_global(site: Site, home: &Path, report: &mut AgentReport) {
+fn load_global(start: Start, home: &Path, report: &mut AgentReport) {
     let mut winner: Option<PathBuf> = None;
     for path in NAMES.map(|name| home.join(name)) {
-        match (site.files.read(&path), &winner) {
+        match (start.files.read(&path), &winner) {
             (None, _) => {}
-            (Some(_), Some(winner)) => shadow(site, &path, winner, report),
+            (Some(_), Some(winner)) => shadow(start, &path, winner, report),
             (Some(Err(fault)), None) => report.skip(&path, Reason::Unreadable, fault.to_string()),
             (Some(Ok(content)), None) if is_blank(&content.bytes) => {
                 report.skip(&path, Reason::Blank, "it is blank")
@@ -78,15 +93,15 @@ fn load_global(site: Site, home: &Path, report: &mut AgentReport) {
                     Reason::Global,
                     "it is Codex's global file, outside the budget",
                 );
-                send(site, source.holding(&content), &content, report);
+                send(start, source.holding(&content), &content, report);
                 winner = Some(path);
             }
         }
     }
 }
 
-fn load_project(site: Site, config: &Config, report: &mut AgentReport) {
-    let (winners, broken) = winners(site, config, report);
+fn load_project(start: Start, config: &Config, report: &mut AgentReport) {
+    let (winners, broken) = winners(start, config, report);
     let mut room = config.max_bytes;
     for (path, content) in winners {
         let kept = content.size.min(room);
@@ -99,7 +114,7 @@ fn load_project(site: Site, config: &Config, report: &mut AgentReport) {
         } else if let Some(broken) = &broken {
             let detail = format!(
                 "Codex drops every project file because it cannot read {}",
-                site.name(broken)
+                start.name(broken)
             );
             report.skip(&path, Reason::Collateral, detail);
         } else if is_blank(&content.bytes) {
@@ -119,7 +134,7 @@ fn load_project(site: Site, config: &Config, report: &mut AgentReport) {
                 );
             }
             room -= kept;
-            send(site, source, &content, report);
+            send(start, source, &content, report);
         }
     }
     report.budget = Some(Budget { used: config.max_bytes - room, limit: config.max_bytes });
@@ -128,17 +143,17 @@ fn load_project(site: Site, config: &Config, report: &mut AgentReport) {
 type Winners = Vec<(PathBuf, Rc<Content>)>;
 
 /// Each directory's file, root first, and a candidate whose fault makes Codex give up on them all.
-fn winners(site: Site, config: &Config, report: &mut AgentReport) -> (Winners, Option<PathBuf>) {
+fn winners(start: Start, config: &Config, report: &mut AgentReport) -> (Winners, Option<PathBuf>) {
     let (mut winners, mut broken) = (Winners::new(), None);
-    for dir in paths::chain(&config.root, site.cwd) {
+    for dir in paths::chain(&config.root, start.cwd) {
         let mut winner: Option<PathBuf> = None;
         for path in config.names().map(|name| dir.join(name)) {
-            match (site.files.read(&path), &winner) {
+            match (start.files.read(&path), &winner) {
                 (None, _) => {}
-                (Some(_), Some(winner)) => shadow(site, &path, winner, report),
+                (Some(_), Some(winner)) => shadow(start, &path, winner, report),
                 (Some(Err(fault)), None) => {
                     report.skip(&path, Reason::Unreadable, fault.to_string());
-                    if !matches!(fault, Fault::Dangling | Fault::NotRegular) {
+                    if !matches!(fault, ReadError::Dangling | ReadError::NotRegular) {
                         broken.get_or_insert(path);
                     }
                 }
@@ -168,19 +183,20 @@ fn project_source(path: &Path) -> Source {
     }
 }
 
-fn shadow(site: Site, path: &Path, winner: &Path, report: &mut AgentReport) {
+fn shadow(start: Start, path: &Path, winner: &Path, report: &mut AgentReport) {
     report.skip(
         path,
         Reason::Shadowed,
-        format!("Codex takes one file per directory, and {} comes first", site.name(winner)),
+        format!("Codex takes one file per directory, and {} comes first", start.name(winner)),
     );
 }
 
-fn send(site: Site, source: Source, content: &Content, report: &mut AgentReport) {
+fn send(start: Start, source: Source, content: &Content, report: &mut AgentReport) {
     // A file that was read only in part may end in half a character.
-    if let Some(garbling) = Garbling::of(&content.bytes).filter(|_| content.size <= MAX_READ_BYTES)
+    if let Some(bad_encoding) =
+        BadEncoding::of(&content.bytes).filter(|_| content.size <= MAX_READ_BYTES)
     {
-        report.note(site.garbled(&source.path, garbling));
+        report.note(start.garbled(&source.path, bad_encoding));
     }
     report.sources.push(source);
 }

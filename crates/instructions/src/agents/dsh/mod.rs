@@ -8,28 +8,48 @@ mod provenance;
 use std::path::{Path, PathBuf};
 use std::rc::Rc;
 
-pub(crate) use provenance::observe;
 pub use provenance::{Action, Change, Provenance};
 
-use crate::codes::{Agent, Reason};
-use crate::files::{Content, Fault};
+use crate::agents::{Advice, Agent, Descriptor};
+use crate::codes::Reason;
+use crate::files::{Content, ReadError};
 use crate::report::{AgentReport, Budget, Diagnostic, Skipped, Source};
-use crate::site::Site;
-use crate::text::{self, Garbling};
+use crate::start::Start;
+use crate::text::{self, BadEncoding};
 use crate::{git, paths};
 use budget::{Framing, Section};
 use config::Config;
 
+pub(super) const DESCRIPTOR: Descriptor = Descriptor {
+    title: "DSH",
+    measured_version: "0.2.1-rc.2",
+    record: "session log",
+    variables: &["DSH_AGENTS_HOME", "DSH_HOME"],
+    names: &["AGENTS.md", "CLAUDE.md", "AGENTS.local.md", "CLAUDE.local.md"],
+    folders: &[],
+    predict,
+    observe: |start| {
+        Some(match start.request.dsh_provenance.as_ref()? {
+            Ok(provenance) => provenance::observe(start, provenance),
+            Err(cause) => Err(cause.clone()),
+        })
+    },
+    advice: Advice {
+        over_budget: "shorten the files, or raise maxBytes of agent-instructions in DSH's cordis.patch.yml",
+        unsearched: "move its text to AGENTS.md, or list its name in instructionFileCandidates",
+    },
+};
+
 /// DSH takes a file for binary if a NUL comes this early.
 const BINARY_SAMPLE_BYTES: usize = 8192;
 
-pub(crate) fn predict(site: Site) -> Result<AgentReport, Diagnostic> {
+fn predict(start: Start) -> Result<AgentReport, Diagnostic> {
     let mut report = AgentReport::predicted(Agent::Dsh);
-    let config = Config::load(site, &mut report)?;
-    let root = git::marked_root(site.files, site.cwd, &config.root_markers).unwrap_or(site.cwd);
-    let mut session = Session { site, config: &config, root, report, active_dirs: Vec::new() };
+    let config = Config::load(start, &mut report)?;
+    let root = git::marked_root(start.files, start.cwd, &config.root_markers).unwrap_or(start.cwd);
+    let mut session = Session { start, config: &config, root, report, active_dirs: Vec::new() };
     session.start();
-    for file in site.touched.iter().filter(|_| config.off.is_none()) {
+    for file in start.touched.iter().filter(|_| config.off.is_none()) {
         session.read(file);
     }
     Ok(session.report)
@@ -41,10 +61,10 @@ struct Global {
     label: String,
 }
 
-fn globals(site: Site) -> [Global; 2] {
+fn globals(start: Start) -> [Global; 2] {
     [("DSH_HOME", "~/.dsh"), ("DSH_AGENTS_HOME", "~/.agents")].map(|(variable, usual)| {
-        let expand = |dir| paths::expand(site.home(), site.cwd, dir);
-        let dir = expand(site.variable(variable).unwrap_or(Path::new(usual)));
+        let expand = |dir| paths::expand(start.home(), start.cwd, dir);
+        let dir = expand(start.variable(variable).unwrap_or(Path::new(usual)));
         let shown =
             if dir == expand(Path::new(usual)) { usual.to_owned() } else { format!("${variable}") };
         Global { path: dir.join("AGENTS.md"), label: format!("{shown}/AGENTS.md") }
@@ -65,7 +85,7 @@ impl Candidate {
 }
 
 struct Session<'a> {
-    site: Site<'a>,
+    start: Start<'a>,
     config: &'a Config,
     root: &'a Path,
     report: AgentReport,
@@ -76,12 +96,12 @@ struct Session<'a> {
 impl Session<'_> {
     fn start(&mut self) {
         let mut candidates = Vec::new();
-        let globals = globals(self.site);
+        let globals = globals(self.start);
         for Global { path, label } in &globals {
             let source = Source::new(path, Reason::Global, "it is one of DSH's two global files");
             self.consider(source, label.clone(), &mut candidates);
         }
-        for dir in paths::chain(self.root, self.site.cwd) {
+        for dir in paths::chain(self.root, self.start.cwd) {
             let mut group = Vec::new();
             for path in self.config.names.iter().map(|name| dir.join(name)) {
                 if globals.iter().all(|global| global.path != path) {
@@ -106,7 +126,7 @@ impl Session<'_> {
     }
 
     fn read(&mut self, file: &Path) {
-        let mut reached = paths::leading_to(self.site.cwd, file);
+        let mut reached = paths::leading_to(self.start.cwd, file);
         // What the budget left out of an active directory gets another chance.
         let mut dirs = self.active_dirs.clone();
         reached.retain(|dir| !dirs.iter().any(|active| active == dir));
@@ -144,7 +164,7 @@ impl Session<'_> {
         if let Some(spoiler) = spoiler {
             let detail = format!(
                 "after the start, DSH drops a whole directory if it cannot use one file: {}",
-                self.site.name(&spoiler)
+                self.start.name(&spoiler)
             );
             for candidate in group.drain(..) {
                 self.report.skip(&candidate.source.path, Reason::Collateral, &detail);
@@ -156,11 +176,11 @@ impl Session<'_> {
     /// Adds a file to its group unless the group has its text. False if it exists but is unusable.
     fn consider(&mut self, source: Source, label: String, group: &mut Vec<Candidate>) -> bool {
         let path = source.path.clone();
-        let (reason, detail) = match self.site.files.read(&path) {
+        let (reason, detail) = match self.start.files.read(&path) {
             None => return true,
             Some(Err(fault)) => {
                 self.report.skip(&path, Reason::Unreadable, fault.to_string());
-                return matches!(fault, Fault::Dangling | Fault::NotRegular);
+                return matches!(fault, ReadError::Dangling | ReadError::NotRegular);
             }
             Some(Ok(content)) if content.size > self.config.max_source_bytes => (
                 Reason::TooLarge,
@@ -169,10 +189,10 @@ impl Session<'_> {
                     text::grouped(self.config.max_source_bytes)
                 ),
             ),
-            Some(Ok(content)) => match Garbling::of(&content.bytes) {
-                Some(garbling) => {
-                    self.report.note(self.site.garbled(&path, garbling));
-                    (Reason::NotText, garbling.to_string())
+            Some(Ok(content)) => match BadEncoding::of(&content.bytes) {
+                Some(bad_encoding) => {
+                    self.report.note(self.start.garbled(&path, bad_encoding));
+                    (Reason::NotText, bad_encoding.to_string())
                 }
                 None if content.bytes.iter().take(BINARY_SAMPLE_BYTES).any(|&byte| byte == 0) => {
                     (Reason::NotText, "it holds a NUL byte, so DSH takes it for binary".to_owned())
@@ -198,7 +218,7 @@ impl Session<'_> {
             Some(kept) if kept.source.path == candidate.source.path => {}
             Some(kept) => {
                 let detail =
-                    format!("it has the same text as {}", self.site.name(&kept.source.path));
+                    format!("it has the same text as {}", self.start.name(&kept.source.path));
                 self.report.skip(&candidate.source.path, Reason::Duplicate, detail);
             }
             None => group.push(candidate),

@@ -1,0 +1,88 @@
+//! What dshlens knows about particular agents. Each has a folder, which exports one [`Descriptor`].
+
+pub(crate) mod claude;
+pub(crate) mod codex;
+pub(crate) mod dsh;
+pub(crate) mod observed;
+mod records;
+
+use crate::codes::named;
+use crate::report::{AgentReport, Diagnostic};
+use crate::start::Start;
+
+/// Declares [`Agent`], and ties each variant to its folder.
+macro_rules! agents {
+    ($($(#[$doc:meta])* $variant:ident = $name:literal in $module:ident,)*) => {
+        named! {
+            /// A coding agent.
+            Agent { $($(#[$doc])* $variant = $name,)* }
+        }
+
+        impl Agent {
+            pub(crate) fn descriptor(self) -> &'static Descriptor {
+                match self {
+                    $(Self::$variant => &$module::DESCRIPTOR,)*
+                }
+            }
+        }
+    };
+}
+
+agents! {
+    /// DeepSeek Harness.
+    Dsh = "dsh" in dsh,
+    /// OpenAI's Codex CLI.
+    Codex = "codex" in codex,
+    /// Anthropic's Claude Code.
+    Claude = "claude" in claude,
+}
+
+/// All that the rest of the crate knows about one agent.
+pub(crate) struct Descriptor {
+    pub(crate) title: &'static str,
+    pub(crate) measured_version: &'static str,
+    /// What it calls the record of a session.
+    pub(crate) record: &'static str,
+    /// The environment variables that decide what it loads.
+    pub(crate) variables: &'static [&'static str],
+    /// The names that it reads in a project directory.
+    pub(crate) names: &'static [&'static str],
+    /// The folders in which it keeps a directory's own settings.
+    pub(crate) folders: &'static [&'static str],
+    /// An error is the reason why the agent would not start, or cannot be predicted.
+    pub(crate) predict: fn(Start) -> Result<AgentReport, Diagnostic>,
+    /// `None` unless the request asks for an observation. An error says why there is no usable record.
+    pub(crate) observe: fn(Start) -> Option<Result<AgentReport, String>>,
+    pub(crate) advice: Advice,
+}
+
+/// The fixes that differ between agents.
+pub(crate) struct Advice {
+    /// For a file that is cut or dropped for its size.
+    pub(crate) over_budget: &'static str,
+    /// For a file that it does not look for.
+    pub(crate) unsearched: &'static str,
+}
+
+/// Configs and documents that have been parsed already.
+#[derive(Default)]
+pub(crate) struct Caches {
+    claude: claude::Parsed,
+    codex: codex::Parsed,
+}
+
+impl Agent {
+    /// The name that people know it by.
+    pub fn title(self) -> &'static str {
+        self.descriptor().title
+    }
+
+    /// The release against which the rules were measured.
+    pub fn measured_version(self) -> &'static str {
+        self.descriptor().measured_version
+    }
+}
+
+pub(crate) fn descriptors() -> impl Iterator<Item = &'static Descriptor> {
+    Agent::ALL.iter().map(|agent| agent.descriptor())
+}
