@@ -37,6 +37,21 @@ fn files(path: PathBuf) -> Vec<PathBuf> {
     if path.is_dir() { entries(&path).into_iter().flat_map(files).collect() } else { vec![path] }
 }
 
+/// A feature reads the state and returns actions, so it can be tested without DSH.
+#[test]
+fn no_feature_of_the_terminal_names_the_app() {
+    let source = root().join("crates/tui/src");
+    for path in files(source.clone()) {
+        if path.starts_with(source.join("app")) || path == source.join("lib.rs") {
+            continue;
+        }
+        let text = fs::read_to_string(&path).unwrap();
+        let mut words = text.split(|c: char| !c.is_ascii_alphanumeric());
+        let names_it = text.contains("app::") || words.any(|word| word == "App");
+        assert!(!names_it, "{} must go through Context", path.display());
+    }
+}
+
 /// Harness's own `spawn` and `fork` are ordinary words too, and `/fork` is a command. They count as
 /// string literals, in the files of the transcript and `/work` or beside a word for a provider.
 fn provider_named_in(file: &str, line: &str) -> Option<&'static str> {

@@ -100,8 +100,13 @@ impl Link {
 
     /// Starts a call. Its reply arrives in the inbox, in order with the notifications.
     pub fn send<C: Call>(&self, params: &C) -> RequestId {
+        self.send_raw(C::METHOD, params)
+    }
+
+    /// Like [`Self::send`], for a call whose type has been erased.
+    pub fn send_raw(&self, method: &str, params: &impl Serialize) -> RequestId {
         let id = self.next_id();
-        self.write(json!({"id": id, "method": C::METHOD, "params": params}));
+        self.write(json!({"id": id, "method": method, "params": params}));
         id
     }
 
@@ -191,7 +196,7 @@ impl Link {
     }
 }
 
-pub(crate) fn decode_reply<C: Call>(reply: RawReply) -> Result<C::Reply, CallError> {
+pub fn decode_reply<C: Call>(reply: RawReply) -> Result<C::Reply, CallError> {
     serde_json::from_str(reply?.get()).map_err(|error| CallError::Malformed(error.to_string()))
 }
 

@@ -35,8 +35,13 @@ impl<S> Pending<S> {
     ) -> RequestId {
         let id = link.send(params);
         let then = Box::new(move |state: &mut S, reply| then(state, decode_reply::<C>(reply)));
-        self.calls.insert(id, InFlight { sent: Instant::now(), deadline, then });
+        self.add(id, deadline, then);
         id
+    }
+
+    /// Waits for the reply to a call that has just been sent.
+    pub fn add(&mut self, id: RequestId, deadline: Duration, then: Continuation<S>) {
+        self.calls.insert(id, InFlight { sent: Instant::now(), deadline, then });
     }
 
     pub fn is_empty(&self) -> bool {

@@ -1,6 +1,6 @@
-//! Figures and paths as people read them.
+//! Figures and paths as people read and type them.
 
-use std::path::Path;
+use std::path::{Path, PathBuf};
 use std::time::Duration;
 
 pub(crate) fn duration(duration: Duration) -> String {
@@ -46,6 +46,16 @@ pub(crate) fn home_relative(path: &Path) -> String {
         Some(rest) if rest.as_os_str().is_empty() => "~".to_owned(),
         Some(rest) => format!("~/{}", rest.display()),
         None => path.display().to_string(),
+    }
+}
+
+/// A path as it is typed, or as a terminal quotes a file that is dropped on it.
+pub(crate) fn path_argument(cwd: &Path, argument: &str) -> PathBuf {
+    let words = shell_words::split(argument).ok().filter(|words| words.len() == 1);
+    let path = words.as_ref().map_or(argument, |words| &words[0]);
+    match (Path::new(path).strip_prefix("~"), std::env::home_dir()) {
+        (Ok(rest), Some(home)) => home.join(rest),
+        _ => cwd.join(path),
     }
 }
 

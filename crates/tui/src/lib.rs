@@ -1,29 +1,24 @@
 //! The terminal: lens's state drawn with term, and the keys and commands that act on it.
 //!
-//! One thread owns the [`app::App`]. Each module adds the methods for its own job to it.
+//! `app` owns the state and carries out actions. Every other module is a feature or a part for
+//! features: it reads the state in a `Context` and returns actions through it.
 
 mod app;
 mod asks;
-mod background;
 mod cards;
 mod commands;
 mod composer;
-mod errands;
+mod context;
 mod errors;
-mod event_loop;
 mod format;
-mod host;
-mod keys;
-mod live;
-mod opening;
 mod printer;
+mod progress;
 mod session_browser;
 mod setup;
-mod shell;
 mod status;
 mod store;
-mod submit;
-mod tools;
+#[cfg(test)]
+mod testing;
 mod trouble;
 mod views;
 mod work;
@@ -31,9 +26,9 @@ mod work;
 use std::path::PathBuf;
 use std::time::Duration;
 
+pub use app::run;
 use dshlens_harness::SessionId;
 use dshlens_harness::launch::Launch;
-pub use event_loop::run;
 
 #[derive(Clone)]
 pub struct Options {

@@ -9,21 +9,21 @@ use std::time::UNIX_EPOCH;
 
 use dshlens_harness::SessionId;
 use dshlens_harness::log::Store;
-use dshlens_harness::protocol::{ListSessions, Origin, ReadTitles, SearchSessions, SessionSummary};
+use dshlens_harness::protocol::{
+    ListSessions, Origin, ReadTitles, RenameSession, SearchSessions, SessionSummary,
+};
 use dshlens_term::editor::Editor;
 use dshlens_term::{Frame, Input, Key, Line, Role};
 
-use crate::app::App;
-use crate::commands::sessions::ask_for_title;
-use crate::composer::with_mark;
+use crate::context::{Action, Context, State};
 use crate::format;
-use crate::views::{Area, Cursor, Flow, View, edit_line, heading};
+use crate::views::{Area, Cursor, Flow, TextInput, View, edit_line, heading, with_mark};
 
 const TITLES_PER_CALL: usize = 8;
 const MAX_ROWS: usize = 12;
 
 #[derive(Default)]
-struct State {
+struct List {
     cwd: String,
     everywhere: bool,
     query: Editor,
@@ -41,22 +41,42 @@ struct State {
 }
 
 #[derive(Clone)]
-struct Browser(Rc<RefCell<State>>);
+struct Browser(Rc<RefCell<List>>);
 
-pub(crate) fn open(app: &mut App, query: &str) {
-    let mut state =
-        State { cwd: app.cwd().to_string_lossy().into_owned(), loading: true, ..State::default() };
-    state.query.set_text(query);
-    let browser = Browser(Rc::new(RefCell::new(state)));
-    app.open(browser.clone());
-    app.try_call(&ListSessions {}, move |app, listed| {
+pub(crate) fn open(cx: &mut Context, query: &str) {
+    let mut list =
+        List { cwd: cx.cwd().to_string_lossy().into_owned(), loading: true, ..List::default() };
+    list.query.set_text(query);
+    let browser = Browser(Rc::new(RefCell::new(list)));
+    cx.open(browser.clone());
+    cx.try_call(&ListSessions {}, move |cx, listed| {
         let listed = listed.unwrap_or_else(|error| {
-            app.printer.error(&format!("Cannot list the sessions: {error}"));
+            cx.error(&format!("Cannot list the sessions: {error}"));
             Vec::new()
         });
-        let sessions = by_last_write(listed, &Store::in_home(&app.options.launch.home));
-        browser.loaded(app, |state| state.sessions = Some(sessions));
+        let sessions = by_last_write(listed, &Store::in_home(&cx.options.launch.home));
+        browser.loaded(cx, |list| list.sessions = Some(sessions));
     });
+}
+
+pub(crate) fn ask_for_title(
+    cx: &mut Context,
+    session: SessionId,
+    current: &str,
+    then: impl FnOnce(&mut Context, String) + 'static,
+) {
+    cx.open(TextInput::new("Rename the session", current, |cx, title| {
+        set_title(cx, session, title, then)
+    }));
+}
+
+pub(crate) fn set_title(
+    cx: &mut Context,
+    session: SessionId,
+    title: String,
+    then: impl FnOnce(&mut Context, String) + 'static,
+) {
+    cx.call("rename the session", &RenameSession { session, title }, then);
 }
 
 /// DSH tells only when a session began; its log's file tells when it was last used.
@@ -77,7 +97,7 @@ fn by_last_write(sessions: Vec<SessionSummary>, store: &Store) -> Vec<(SessionSu
     sessions
 }
 
-impl State {
+impl List {
     fn in_scope(&self) -> impl Iterator<Item = &(SessionSummary, u64)> {
         self.sessions
             .iter()
@@ -114,13 +134,13 @@ impl State {
         shown.get(self.cursor.index(shown.len())).map(|(session, _)| session.id.clone())
     }
 
-    fn details(&self, app: &App, session: &SessionSummary, time: u64) -> String {
-        let is_open = app.session_id().as_ref() == Some(&session.id);
+    fn details(&self, state: &State, session: &SessionSummary, time: u64) -> String {
+        let is_open = state.session_id().as_ref() == Some(&session.id);
         let details = [
             Some(if is_open {
                 "open here".to_owned()
             } else {
-                format::age(time, app.wall_clock())
+                format::age(time, state.wall_clock())
             }),
             self.everywhere.then(|| format::home_relative(Path::new(&session.cwd))),
             session
@@ -134,120 +154,115 @@ impl State {
 }
 
 impl Browser {
-    fn loaded(&self, app: &mut App, update: impl FnOnce(&mut State)) {
+    fn loaded(&self, cx: &mut Context, update: impl FnOnce(&mut List)) {
         update(&mut self.0.borrow_mut());
         self.0.borrow_mut().loading = false;
-        self.load_more(app);
+        self.load_more(cx);
     }
 
     /// Makes the next call that the list needs: more titles, and then the search.
-    fn load_more(&self, app: &mut App) {
-        let mut state = self.0.borrow_mut();
-        let untitled = state
+    fn load_more(&self, cx: &mut Context) {
+        let mut list = self.0.borrow_mut();
+        let untitled = list
             .in_scope()
             .map(|(session, _)| &session.id)
-            .filter(|id| !state.titles.contains_key(id));
+            .filter(|id| !list.titles.contains_key(id));
         let sessions: Vec<SessionId> = untitled.take(TITLES_PER_CALL).cloned().collect();
-        let search = state.search();
-        let is_searched = search.0.is_empty() || search == state.searched;
-        if state.loading || state.closed || (sessions.is_empty() && is_searched) {
+        let search = list.search();
+        let is_searched = search.0.is_empty() || search == list.searched;
+        if list.loading || list.closed || (sessions.is_empty() && is_searched) {
             return;
         }
-        state.loading = true;
-        let (browser, cwd) = (self.clone(), (!state.everywhere).then(|| state.cwd.clone()));
-        drop(state);
+        list.loading = true;
+        let (browser, cwd) = (self.clone(), (!list.everywhere).then(|| list.cwd.clone()));
+        drop(list);
         if !sessions.is_empty() {
-            return app.try_call(&ReadTitles { sessions: sessions.clone() }, move |app, titles| {
+            return cx.try_call(&ReadTitles { sessions: sessions.clone() }, move |cx, titles| {
                 // Without its title a session can still be resumed by its id.
                 let titles = titles
                     .unwrap_or_else(|_| sessions.iter().map(|id| Some(id.0.clone())).collect());
                 let titles = titles.into_iter().chain(std::iter::repeat(None));
-                browser.loaded(app, |state| state.titles.extend(sessions.into_iter().zip(titles)));
+                browser.loaded(cx, |list| list.titles.extend(sessions.into_iter().zip(titles)));
             });
         }
-        app.try_call(&SearchSessions { query: search.0.clone(), cwd }, move |app, hits| {
+        cx.try_call(&SearchSessions { query: search.0.clone(), cwd }, move |cx, hits| {
             let hits = hits.unwrap_or_else(|error| {
-                app.flash = Some(format!("Only titles are searched: {error}"));
+                cx.flash(format!("Only titles are searched: {error}"));
                 Vec::new()
             });
             let snippets = hits.into_iter().map(|hit| (hit.session, hit.snippet)).collect();
-            browser.loaded(app, |state| (state.searched, state.snippets) = (search, snippets));
+            browser.loaded(cx, |list| (list.searched, list.snippets) = (search, snippets));
         });
     }
 
-    fn close(&self, app: &mut App, picked: Option<SessionId>) -> Flow {
+    fn close(&self, cx: &mut Context, picked: Option<SessionId>) -> Flow {
         self.0.borrow_mut().closed = true;
         match picked {
-            None if app.session.is_none() => app.open_session(Origin::New),
-            Some(id) if app.session_id().as_ref() != Some(&id) => {
-                app.leave_session("Switch", |app| {
-                    if app.session.is_none() {
-                        app.preview(id.clone());
-                    }
-                    app.open_session(Origin::Resume(id));
-                })
+            None if cx.session.is_none() => cx.push(Action::OpenSession(Origin::New)),
+            Some(id) if cx.session_id().as_ref() != Some(&id) => {
+                cx.leave_session("Switch", |cx| cx.push(Action::OpenSession(Origin::Resume(id))))
             }
             _ => {}
         }
         Flow::Close
     }
 
-    fn rename(&self, app: &mut App, id: SessionId) {
+    fn rename(&self, cx: &mut Context, id: SessionId) {
         let (browser, title) =
             (self.clone(), self.0.borrow().title(&id).unwrap_or_default().to_owned());
-        ask_for_title(app, id.clone(), &title, move |_, title| {
+        ask_for_title(cx, id.clone(), &title, move |_, title| {
             drop(browser.0.borrow_mut().titles.insert(id, Some(title)))
         });
     }
 }
 
 impl View for Browser {
-    fn frame(&self, app: &App, area: Area) -> Frame {
-        let state = self.0.borrow();
-        let scope = if state.everywhere {
+    fn frame(&self, state: &State, area: Area) -> Frame {
+        let list = self.0.borrow();
+        let scope = if list.everywhere {
             "every directory".to_owned()
         } else {
-            format::home_relative(Path::new(&state.cwd))
+            format::home_relative(Path::new(&list.cwd))
         };
-        let loading = if state.loading { " · reading…" } else { "" };
+        let loading = if list.loading { " · reading…" } else { "" };
         let mut frame = Frame::from(vec![
             heading("Sessions").and(format!(" in {scope}{loading}"), Role::Muted),
         ]);
-        frame.append(with_mark(state.query.frame(area.width.saturating_sub(2), 1)));
-        let (shown, list) =
-            (state.shown(), Area { height: area.below(2).height.min(MAX_ROWS), ..area });
-        frame.rows.extend(state.cursor.rows(&shown, list, |(session, time), style| {
-            let title = Line::styled(state.title(&session.id).unwrap_or_default(), style);
+        frame.append(with_mark(list.query.frame(area.width.saturating_sub(2), 1)));
+        let (shown, room) =
+            (list.shown(), Area { height: area.below(2).height.min(MAX_ROWS), ..area });
+        frame.rows.extend(list.cursor.rows(&shown, room, |(session, time), style| {
+            let title = Line::styled(list.title(&session.id).unwrap_or_default(), style);
             title
                 .fitted((area.width * 2 / 5).min(48))
-                .and(format!("  {}", state.details(app, session, *time)), Role::Muted)
+                .and(format!("  {}", list.details(state, session, *time)), Role::Muted)
         }));
-        if shown.is_empty() && !state.loading {
+        if shown.is_empty() && !list.loading {
             frame.rows.push(Line::muted("  No session found."));
         }
         frame
     }
 
-    fn hint(&self, _: &App) -> String {
+    fn hint(&self, _: &State) -> String {
         let scope = if self.0.borrow().everywhere { "this directory" } else { "all directories" };
         format!("type to search · enter resumes · tab {scope} · ctrl-r renames · esc")
     }
 
-    fn input(&mut self, input: &Input, app: &mut App) -> Flow {
+    fn input(&mut self, input: &Input, cx: &mut Context) -> Flow {
         let (selected, count) = (self.0.borrow().selected(), self.0.borrow().shown().len());
         match (input, selected) {
-            (Input::Key(Key::Escape | Key::Ctrl('c')), _) => return self.close(app, None),
-            (Input::Key(Key::Enter), Some(id)) => return self.close(app, Some(id)),
-            (Input::Key(Key::Ctrl('r')), Some(id)) => self.rename(app, id),
+            (Input::Key(Key::Escape | Key::Ctrl('c')), _) => return self.close(cx, None),
+            (Input::Key(Key::Enter), Some(id)) => return self.close(cx, Some(id)),
+            (Input::Key(Key::Ctrl('r')), Some(id)) => self.rename(cx, id),
             (Input::Key(Key::Tab), _) => self.0.borrow_mut().everywhere ^= true,
             (Input::Key(key), _) if self.0.borrow_mut().cursor.press(*key, count) => {}
             _ => {
-                let mut state = self.0.borrow_mut();
-                state.cursor = Cursor::default();
-                edit_line(&mut state.query, input);
+                let mut list = self.0.borrow_mut();
+                list.cursor = Cursor::default();
+                edit_line(&mut list.query, input);
             }
         }
-        self.load_more(app);
+        self.load_more(cx);
         Flow::Handled
     }
 }

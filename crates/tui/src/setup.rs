@@ -4,98 +4,92 @@ use dshlens_harness::profile;
 use dshlens_harness::protocol::{CheckKey, CheckSandbox, RunCommand, Secret, StoreKey};
 
 use crate::Ending;
-use crate::app::App;
-use crate::host::Phase;
+use crate::context::{Action, Context};
 use crate::views::{Dialog, TextInput};
 
 const UNCONFINED: &str = "danger-full-access";
 const NO_SANDBOX: &str = "This system has no sandbox that DSH can use";
 
-impl App {
-    pub(crate) fn check_setup(&mut self) {
-        self.host.phase = Phase::Checking;
-        if let Some(path) = profile::unclaimed_settings(&self.options.launch.home) {
-            self.printer.warn(&format!(
-                "{} is left for your own DSH profile to import, so Harness's Settings service is \
-                 off here. Start that profile once (for example `dsh web`) to end this.",
-                path.display()
-            ));
-        }
-        self.try_call(&CheckSandbox {}, |app, confines| {
-            let wanted = app.permission_preset() != Some(UNCONFINED);
-            match confines {
-                Ok(false) if wanted && app.options.demo => return app.offer_unconfined_demo(),
-                Ok(false) if wanted => app.printer.warn(&format!(
-                    "{NO_SANDBOX}, so shell commands will fail. Install bubblewrap, or run them \
-                     unconfined with /permission {UNCONFINED}"
-                )),
-                _ => {}
-            }
-            app.check_key();
-        });
+pub(crate) fn check(cx: &mut Context) {
+    if let Some(path) = profile::unclaimed_settings(&cx.options.launch.home) {
+        cx.warn(&format!(
+            "{} is left for your own DSH profile to import, so Harness's Settings service is \
+             off here. Start that profile once (for example `dsh web`) to end this.",
+            path.display()
+        ));
     }
-
-    fn offer_unconfined_demo(&mut self) {
-        self.printer.warn(&format!("{NO_SANDBOX}. Installing bubblewrap gives it one."));
-        let run_unconfined = |app: &mut Self| {
-            let Some(session) = app.session_id() else {
-                return;
-            };
-            let command = RunCommand { session, line: format!("/permission {UNCONFINED}") };
-            app.call("leave the sandbox", &command, |app, _| app.become_ready());
-        };
-        if self.options.yes {
-            return run_unconfined(self);
+    cx.try_call(&CheckSandbox {}, |cx, confines| {
+        let wanted = cx.permission_preset() != Some(UNCONFINED);
+        match confines {
+            Ok(false) if wanted && cx.options.demo => return offer_unconfined_demo(cx),
+            Ok(false) if wanted => cx.warn(&format!(
+                "{NO_SANDBOX}, so shell commands will fail. Install bubblewrap, or run them \
+                 unconfined with /permission {UNCONFINED}"
+            )),
+            _ => {}
         }
-        let dialog = Dialog::new("Run the demo's fixed commands unconfined?")
-            .text("They work only on the sample repository.")
-            .deliberate()
-            .choice('y', "Run them", run_unconfined)
-            .fallback('n', "Quit", |app| app.ending = Some(Ending::Quit));
-        self.interrupt(None, dialog);
-    }
+        check_key(cx);
+    });
+}
 
-    fn check_key(&mut self) {
-        let Some(provider) = self.session.as_ref().map(|session| session.route.provider.clone())
-        else {
+fn offer_unconfined_demo(cx: &mut Context) {
+    cx.warn(&format!("{NO_SANDBOX}. Installing bubblewrap gives it one."));
+    let run_unconfined = |cx: &mut Context| {
+        let Some(session) = cx.session_id() else {
             return;
         };
-        self.try_call(&CheckKey { provider: provider.clone() }, move |app, key| match key {
-            Ok(Some(key)) if !key.configured => {
-                let name = key.name.clone();
-                let dialog = Dialog::new(format!("There is no API key for {provider}"))
-                    .on_paste(|app, pasted| app.ask_for_key(name, &pasted, Self::become_ready))
-                    .choice('k', format!("Store {} with Harness", key.name), |app| {
-                        app.ask_for_key(key.name, "", Self::become_ready);
-                    })
-                    .choice('d', "Run the demo, which needs no key", |app| {
-                        app.ending = Some(Ending::Demo)
-                    })
-                    .fallback('l', "Later, with /connect", Self::become_ready);
-                app.interrupt(None, dialog);
-            }
-            _ => app.become_ready(),
-        });
+        let command = RunCommand { session, line: format!("/permission {UNCONFINED}") };
+        cx.call("leave the sandbox", &command, |cx, _| become_ready(cx));
+    };
+    if cx.options.yes {
+        return run_unconfined(cx);
     }
+    let dialog = Dialog::new("Run the demo's fixed commands unconfined?")
+        .text("They work only on the sample repository.")
+        .deliberate()
+        .choice('y', "Run them", run_unconfined)
+        .fallback('n', "Quit", |cx| cx.push(Action::End(Ending::Quit)));
+    cx.interrupt(dialog);
+}
 
-    /// Runs `then` whether or not a key was stored.
-    pub(crate) fn ask_for_key(&mut self, name: String, pasted: &str, then: fn(&mut Self)) {
-        let title = format!("Paste the key for {name}");
-        let input = TextInput::secret(title, move |app, key| {
-            let Some(key) = key.filter(|key| !key.is_empty()) else { return then(app) };
-            app.try_call(
-                &StoreKey { name: name.clone(), value: Secret(key) },
-                move |app, stored| {
-                    match stored {
-                        Ok(()) => {
-                            app.printer.note(&format!("Stored {name} with Harness's credentials."))
-                        }
-                        Err(error) => app.printer.error(&format!("Cannot store the key: {error}")),
-                    }
-                    then(app);
-                },
-            );
+fn check_key(cx: &mut Context) {
+    let Some(provider) = cx.session.as_ref().map(|session| session.route.provider.clone()) else {
+        return;
+    };
+    cx.try_call(&CheckKey { provider: provider.clone() }, move |cx, key| match key {
+        Ok(Some(key)) if !key.configured => {
+            let name = key.name.clone();
+            let dialog = Dialog::new(format!("There is no API key for {provider}"))
+                .on_paste(|cx, pasted| ask_for_key(cx, name, &pasted, become_ready))
+                .choice('k', format!("Store {} with Harness", key.name), |cx| {
+                    ask_for_key(cx, key.name, "", become_ready);
+                })
+                .choice('d', "Run the demo, which needs no key", |cx| {
+                    cx.push(Action::End(Ending::Demo))
+                })
+                .fallback('l', "Later, with /connect", become_ready);
+            cx.interrupt(dialog);
+        }
+        _ => become_ready(cx),
+    });
+}
+
+fn become_ready(cx: &mut Context) {
+    cx.push(Action::BecomeReady);
+}
+
+/// Runs `then` whether or not a key was stored.
+pub(crate) fn ask_for_key(cx: &mut Context, name: String, pasted: &str, then: fn(&mut Context)) {
+    let title = format!("Paste the key for {name}");
+    let input = TextInput::secret(title, move |cx, key| {
+        let Some(key) = key.filter(|key| !key.is_empty()) else { return then(cx) };
+        cx.try_call(&StoreKey { name: name.clone(), value: Secret(key) }, move |cx, stored| {
+            match stored {
+                Ok(()) => cx.note(&format!("Stored {name} with Harness's credentials.")),
+                Err(error) => cx.error(&format!("Cannot store the key: {error}")),
+            }
+            then(cx);
         });
-        self.open(input.filled(pasted));
-    }
+    });
+    cx.open(input.filled(pasted));
 }

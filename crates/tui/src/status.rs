@@ -3,9 +3,8 @@
 use dshlens_lens::Session;
 use dshlens_term::{Line, Role};
 
-use crate::app::App;
-use crate::format;
-use crate::host::Phase;
+use crate::context::{Phase, State};
+use crate::{errors, format, work};
 
 /// Lower ranks stay longer.
 struct Segment {
@@ -17,41 +16,44 @@ fn segment(rank: u8, text: impl AsRef<str>, role: Role) -> Segment {
     Segment { rank, line: Line::styled(text, role) }
 }
 
-impl App {
-    pub(crate) fn status_line(&self) -> Line {
-        if let Some(flash) = &self.flash {
-            return Line::styled(flash, Role::Warning);
-        }
-        let (state, role) = self.state();
-        let mut segments = vec![segment(0, state, role)];
-        if let Some(work) = self.running_work() {
-            let fits = state.len() + work.len() + 3 <= self.size.text_width();
-            let work = if fits { work } else { format!("{} running", self.work_counts().total()) };
-            segments.push(segment(0, work, Role::Accent));
-            if self.views.is_empty() {
-                segments.push(segment(2, "/work", Role::Muted));
-            }
-        }
-        if self.options.demo {
-            segments.push(segment(1, "scripted model", Role::Warning));
-        }
-        if let Some(session) = &self.session {
-            segments.extend(session_segments(session));
-        }
-        segments.extend(self.health().map(|(rank, text, role)| segment(rank, text, role)));
-        join(segments, self.size.text_width())
-    }
+/// What the status line needs to know beyond the state.
+#[derive(Clone, Copy, Default)]
+pub(crate) struct Facts {
+    pub(crate) is_busy: bool,
+    pub(crate) is_asking: bool,
+    pub(crate) has_view: bool,
+}
 
-    fn state(&self) -> (&'static str, Role) {
-        match self.host.phase {
-            Phase::Stopped => ("DSH stopped", Role::Error),
-            _ if !self.asks.is_empty() => ("needs you", Role::Warning),
-            Phase::Booting => ("starting DSH…", Role::Muted),
-            Phase::Opening | Phase::Checking => ("opening…", Role::Muted),
-            Phase::Ready if self.is_busy() => ("working", Role::Accent),
-            Phase::Ready if self.work_counts().total() > 0 => ("background", Role::Accent),
-            Phase::Ready => ("idle", Role::Success),
+pub(crate) fn line(state: &State, facts: Facts) -> Line {
+    let (word, role) = summary(state, facts);
+    let mut segments = vec![segment(0, word, role)];
+    if let Some(work) = work::running(state) {
+        let fits = word.len() + work.len() + 3 <= state.size.text_width();
+        let work = if fits { work } else { format!("{} running", state.work_counts().total()) };
+        segments.push(segment(0, work, Role::Accent));
+        if !facts.has_view {
+            segments.push(segment(2, "/work", Role::Muted));
         }
+    }
+    if state.options.demo {
+        segments.push(segment(1, "scripted model", Role::Warning));
+    }
+    if let Some(session) = &state.session {
+        segments.extend(session_segments(session));
+    }
+    segments.extend(errors::health(state).map(|(rank, text, role)| segment(rank, text, role)));
+    join(segments, state.size.text_width())
+}
+
+fn summary(state: &State, facts: Facts) -> (&'static str, Role) {
+    match state.phase {
+        Phase::Stopped => ("DSH stopped", Role::Error),
+        _ if facts.is_asking => ("needs you", Role::Warning),
+        Phase::Booting => ("starting DSH…", Role::Muted),
+        Phase::Opening | Phase::Checking => ("opening…", Role::Muted),
+        Phase::Ready if facts.is_busy => ("working", Role::Accent),
+        Phase::Ready if state.work_counts().total() > 0 => ("background", Role::Accent),
+        Phase::Ready => ("idle", Role::Success),
     }
 }
 

@@ -4,21 +4,19 @@
 //! key until the keyboard has been still for a moment; and over a draft or a view, where even a
 //! late enter was probably meant for that, none until shift-tab, which nothing else uses.
 
-mod approval;
-mod questions;
+pub(crate) mod approval;
+pub(crate) mod questions;
 
 use std::collections::VecDeque;
 use std::time::{Duration, Instant};
 
 use dshlens_harness::SessionId;
 use dshlens_harness::link::RequestId;
-use dshlens_harness::protocol::Request;
 use dshlens_term::{Input, Key, Line};
-use serde::Serialize;
 
-use crate::app::App;
-use crate::errands::Errand;
+use crate::context::{Context, State};
 use crate::views::{Area, Flow, View};
+use crate::work;
 
 const STILLNESS: Duration = Duration::from_millis(700);
 
@@ -60,94 +58,76 @@ impl Asks {
     }
 
     pub(crate) fn disturb(&mut self) {
-        (self.still_since, self.entered) = (None, false);
+        self.still_since = None;
+        self.entered = false;
     }
-}
 
-impl App {
-    pub(crate) fn receive_ask(&mut self, id: RequestId, request: Request) {
-        match request {
-            Request::Approval(approval) => self.ask_approval(id, &approval),
-            Request::Questions(questions) => self.ask_questions(id, *questions),
-            Request::Tool(call) => self.answer_tool(id, &call),
-            other => self.follow_run(id, other),
+    pub(crate) fn push(&mut self, request: Option<RequestId>, view: Box<dyn View>) {
+        if self.is_empty() {
+            self.disturb();
         }
+        self.queue.push_back((request, view));
     }
 
-    pub(crate) fn interrupt(&mut self, request: Option<RequestId>, view: impl View + 'static) {
-        if self.asks.is_empty() {
-            self.asks.disturb();
-            self.errands.push(Errand::Bell);
+    /// Closes asks that can no longer be answered, and returns any half-written answer.
+    pub(crate) fn withdraw(&mut self, is_moot: impl Fn(Option<RequestId>) -> bool) -> String {
+        let mut draft = String::new();
+        if self.queue.front().is_some_and(|(request, _)| is_moot(*request)) {
+            draft = self.draft();
+            self.disturb();
         }
-        self.asks.queue.push_back((request, Box::new(view)));
+        self.queue.retain(|(request, _)| !is_moot(*request));
+        draft
     }
 
-    /// Closes asks that can no longer be answered. A half-written answer goes to the composer.
-    pub(crate) fn withdraw_asks(&mut self, is_moot: impl Fn(Option<RequestId>) -> bool) {
-        if self.asks.queue.front().is_some_and(|(request, _)| is_moot(*request)) {
-            self.composer.restore(&self.asks.draft());
-            self.asks.disturb();
-        }
-        self.asks.queue.retain(|(request, _)| !is_moot(*request));
+    /// `is_alone` means that there is no draft and no view under the ask.
+    pub(crate) fn has_focus(&self, now: Instant, is_alone: bool) -> bool {
+        self.is_armed(now) && (self.entered || is_alone)
     }
 
-    pub(crate) fn ask_has_focus(&self) -> bool {
-        self.ask_is_armed()
-            && (self.asks.entered || (self.composer.editor.is_empty() && self.views.is_empty()))
-    }
-
-    fn ask_is_armed(&self) -> bool {
-        self.asks.armed_at().is_some_and(|at| at <= self.now)
+    fn is_armed(&self, now: Instant) -> bool {
+        self.armed_at().is_some_and(|at| at <= now)
     }
 
     /// The hint under an ask that does not have the keys.
-    pub(crate) fn ask_hint(&self) -> String {
-        if self.ask_is_armed() { "Press shift-tab to answer this." } else { "" }.to_owned()
+    pub(crate) fn hint_without_focus(&self, now: Instant) -> String {
+        if self.is_armed(now) { "Press shift-tab to answer this." } else { "" }.to_owned()
     }
 
     /// Returns whether the input stops here.
-    pub(crate) fn offer_to_ask(&mut self, input: &Input) -> bool {
-        let key = match input {
-            _ if self.asks.is_empty() => return false,
-            Input::Key(key) => Some(*key),
-            Input::Paste(_) => None,
-        };
-        if key == Some(Key::Ctrl('c')) && self.turn_is_running() {
-            self.cancel();
+    pub(crate) fn input(
+        &mut self,
+        input: &Input,
+        has_focus: bool,
+        now: Instant,
+        cx: &mut Context,
+    ) -> bool {
+        if has_focus && let Some((_, view)) = self.queue.front_mut() {
+            match view.input(input, cx) {
+                Flow::Close => {
+                    self.queue.pop_front();
+                    self.disturb();
+                    return true;
+                }
+                Flow::Handled => return true,
+                Flow::Ignored => {}
+            }
+        } else if self.is_armed(now) && *input == Input::Key(Key::BackTab) {
+            self.entered = true;
             return true;
         }
-        if self.ask_has_focus() {
-            let Some((request, mut view)) = self.asks.queue.pop_front() else { return false };
-            let flow = view.input(input, self);
-            match flow {
-                Flow::Close => self.asks.disturb(),
-                Flow::Handled | Flow::Ignored => self.asks.queue.push_front((request, view)),
-            }
-            if flow != Flow::Ignored {
-                return true;
-            }
-        } else if self.ask_is_armed() && key == Some(Key::BackTab) {
-            self.asks.entered = true;
-            return true;
-        }
-        self.asks.disturb();
+        self.disturb();
         // Sending now would take the draft off the screen just as attention moves.
-        matches!(key, Some(Key::Enter | Key::CtrlEnter))
+        matches!(input, Input::Key(Key::Enter | Key::CtrlEnter))
     }
+}
 
-    fn answer(&self, id: RequestId, answer: &impl Serialize) {
-        if let Some(dsh) = &self.host.dsh {
-            dsh.link.respond(id, answer);
-        }
-    }
-
-    fn asker(&self, session: &SessionId) -> String {
-        match &self.session {
-            Some(own) if own.id == *session => "The agent".to_owned(),
-            _ => match self.child_label(session) {
-                Some(label) => format!("Subagent “{label}”"),
-                None => format!("Agent {session}"),
-            },
-        }
+fn asker(state: &State, session: &SessionId) -> String {
+    match &state.session {
+        Some(own) if own.id == *session => "The agent".to_owned(),
+        _ => match work::child_label(state, session) {
+            Some(label) => format!("Subagent “{label}”"),
+            None => format!("Agent {session}"),
+        },
     }
 }

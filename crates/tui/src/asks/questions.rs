@@ -7,29 +7,27 @@ use dshlens_harness::protocol::{Answer, Choice, Question, Questions};
 use dshlens_term::editor::Editor;
 use dshlens_term::{Frame, Input, Key, Line, Role, markdown, text};
 
-use crate::app::App;
-use crate::composer::with_mark;
-use crate::views::{Area, Cursor, Flow, View, edit_line};
+use super::asker;
+use crate::context::{Action, Context, State};
+use crate::views::{Area, Cursor, Flow, View, edit_line, with_mark};
 
 /// The pointer, a tick box and the gap before a description.
 const OPTION_MARGIN: usize = 8;
 const PRINTED_ABOVE: &str = "The question is printed above.";
 
-impl App {
-    pub(super) fn ask_questions(&mut self, id: RequestId, asked: Questions) {
-        if asked.questions.is_empty() {
-            return self.answer(id, &[(); 0]);
-        }
-        let asker = self.asker(&asked.session);
-        let form = Form {
-            id,
-            asker,
-            questions: asked.questions,
-            answers: Vec::new(),
-            draft: Draft::default(),
-        };
-        self.interrupt(Some(id), form);
+pub(crate) fn ask(cx: &mut Context, id: RequestId, asked: Questions) {
+    if asked.questions.is_empty() {
+        return cx.answer(id, &[(); 0]);
     }
+    let asker = asker(cx, &asked.session);
+    let form = Form {
+        id,
+        asker,
+        questions: asked.questions,
+        answers: Vec::new(),
+        draft: Draft::default(),
+    };
+    cx.push(Action::Ask(Some(id), Box::new(form)));
 }
 
 struct Form {
@@ -53,7 +51,7 @@ impl Form {
         &self.questions[self.answers.len()]
     }
 
-    fn confirm(&mut self, app: &mut App) -> Flow {
+    fn confirm(&mut self, cx: &mut Context) -> Flow {
         let question = self.question();
         let custom =
             Some(self.draft.own_words.text().trim().to_owned()).filter(|text| !text.is_empty());
@@ -71,7 +69,7 @@ impl Form {
         if self.answers.len() < self.questions.len() {
             return Flow::Handled;
         }
-        app.answer(self.id, &self.answers);
+        cx.answer(self.id, &self.answers);
         Flow::Close
     }
 }
@@ -92,7 +90,7 @@ impl View for Form {
         markdown::render(&source, Role::Plain, area.width)
     }
 
-    fn frame(&self, _: &App, area: Area) -> Frame {
+    fn frame(&self, _: &State, area: Area) -> Frame {
         let (question, draft) = (self.question(), &self.draft);
         let mut title = question.header.clone().unwrap_or_else(|| format!("{} asks", self.asker));
         if self.questions.len() > 1 {
@@ -145,19 +143,19 @@ impl View for Form {
         given.chain([self.draft.own_words.text()]).collect::<Vec<_>>().join("\n").trim().to_owned()
     }
 
-    fn hint(&self, _: &App) -> String {
+    fn hint(&self, _: &State) -> String {
         let ticks = if self.question().multi_select { "space ticks · " } else { "" };
         format!("{ticks}enter answers · esc dismisses")
     }
 
-    fn input(&mut self, input: &Input, app: &mut App) -> Flow {
+    fn input(&mut self, input: &Input, cx: &mut Context) -> Flow {
         let (count, multi_select) = (self.question().options.len(), self.question().multi_select);
         let draft = &mut self.draft;
         match *input {
-            Input::Key(Key::Enter) => return self.confirm(app),
+            Input::Key(Key::Enter) => return self.confirm(cx),
             Input::Key(Key::Escape) => {
-                app.composer.restore(&self.draft());
-                app.answer(self.id, &None::<()>);
+                cx.restore_text(&self.draft());
+                cx.answer(self.id, &None::<()>);
                 return Flow::Close;
             }
             Input::Key(Key::Char(' '))

@@ -3,8 +3,7 @@
 use std::io::Write;
 use std::process::{Command, Stdio};
 
-use crate::app::App;
-use crate::errands::Errand;
+use crate::context::{Action, Context};
 use crate::format;
 
 /// Not every terminal lets a program set the clipboard, so where a variable shows that one of
@@ -16,16 +15,16 @@ const HELPERS: [(&str, &str, &[&str]); 4] = [
     ("TERM_PROGRAM", "pbcopy", &[]),
 ];
 
-pub(super) fn run(app: &mut App, _: &str) {
-    let reply = app.session.as_ref().map(|session| session.last_reply.clone());
+pub(super) fn run(cx: &mut Context, _: &str) {
+    let reply = cx.session.as_ref().map(|session| session.last_reply.clone());
     let Some(reply) = reply.filter(|reply| !reply.is_empty()) else {
-        return app.printer.note("There is no reply to copy yet.");
+        return cx.note("There is no reply to copy yet.");
     };
-    app.printer.note(&format!(
+    cx.note(&format!(
         "Sent the last reply ({}) to the clipboard.",
         format::count(reply.lines().count(), "line")
     ));
-    app.errands.push(Errand::Copy(reply.clone()));
+    cx.push(Action::Copy(reply.clone()));
     std::thread::spawn(move || {
         for (_, program, args) in
             HELPERS.iter().filter(|(variable, ..)| std::env::var_os(variable).is_some())

@@ -9,8 +9,8 @@ use dshlens_lens::export;
 use dshlens_lens::transcript::Transcript;
 use tempfile::NamedTempFile;
 
-use super::path_argument;
-use crate::app::App;
+use crate::context::Context;
+use crate::format::path_argument;
 
 const PAGE_EVENTS: u64 = 1000;
 
@@ -22,10 +22,10 @@ struct Export {
     transcript: Transcript,
 }
 
-pub(super) fn run(app: &mut App, argument: &str) {
-    let Some(session) = &app.session else { return };
+pub(super) fn run(cx: &mut Context, argument: &str) {
+    let Some(session) = &cx.session else { return };
     let short_id: String = session.id.0.trim_start_matches("session-").chars().take(8).collect();
-    let mut path = path_argument(&app.cwd(), argument);
+    let mut path = path_argument(&cx.cwd(), argument);
     if path.is_dir() {
         path.push(format!("session-{short_id}.md"));
     }
@@ -37,35 +37,35 @@ pub(super) fn run(app: &mut App, argument: &str) {
     match begin() {
         Ok(file) => {
             Export { session: session.id.clone(), path, file, transcript: Transcript::default() }
-                .write_from(app, 0)
+                .write_from(cx, 0)
         }
-        Err(error) => report(app, &path, Err(error)),
+        Err(error) => report(cx, &path, Err(error)),
     }
 }
 
 impl Export {
-    fn write_from(mut self, app: &mut App, from: u64) {
+    fn write_from(mut self, cx: &mut Context, from: u64) {
         let page = ReadEvents { session: self.session.clone(), from, to: from + PAGE_EVENTS };
-        app.call("export the session", &page, move |app, events| {
+        cx.call("export the session", &page, move |cx, events| {
             let entries = events.iter().flat_map(|event| self.transcript.event(event));
             let text: String = entries.map(|entry| export::markdown(&entry)).collect();
             match self.file.write_all(text.as_bytes()) {
-                Ok(()) if events.len() as u64 == PAGE_EVENTS => self.write_from(app, page.to),
+                Ok(()) if events.len() as u64 == PAGE_EVENTS => self.write_from(cx, page.to),
                 Ok(()) => report(
-                    app,
+                    cx,
                     &self.path,
                     self.file.persist_noclobber(&self.path).map(drop).map_err(io::Error::from),
                 ),
-                Err(error) => report(app, &self.path, Err(error)),
+                Err(error) => report(cx, &self.path, Err(error)),
             }
         });
     }
 }
 
-fn report(app: &mut App, path: &std::path::Path, outcome: io::Result<()>) {
+fn report(cx: &mut Context, path: &std::path::Path, outcome: io::Result<()>) {
     match outcome {
-        Ok(()) => app.printer.note(&format!("Exported to {}", path.display())),
-        Err(error) => app.printer.error(&format!(
+        Ok(()) => cx.note(&format!("Exported to {}", path.display())),
+        Err(error) => cx.error(&format!(
             "Cannot write {}: {}. /export PATH names another file.",
             path.display(),
             error.kind()

@@ -2,7 +2,7 @@
 
 use dshlens_term::{Line, Role};
 
-use crate::app::App;
+use crate::context::Context;
 use crate::views::heading;
 
 const KEYS: &[(&str, &str)] = &[
@@ -24,19 +24,19 @@ const KEYS: &[(&str, &str)] = &[
 
 const COLUMN: usize = 16;
 
-pub(super) fn print(app: &mut App, _: &str) {
-    let (width, indent) = (app.size.text_width(), Line::plain(" ".repeat(COLUMN)));
+pub(super) fn print(cx: &mut Context, _: &str) {
+    let (width, indent) = (cx.size.text_width(), Line::plain(" ".repeat(COLUMN)));
     let row = |name: &str, description: &str| {
         Line::styled(format!("  {name:0$} ", COLUMN - 3), Role::Plain.bold())
             .and(description, Role::Plain)
             .wrapped(width, &indent)
     };
-    let commands = app.all_commands().into_iter().flat_map(|command| {
+    let commands = super::all(cx).into_iter().flat_map(|command| {
         let hint = command.hint.map(|hint| format!(" {hint}")).unwrap_or_default();
         row(&format!("/{}", command.name), &(command.description + &hint))
     });
-    app.printer.block([heading("Commands")].into_iter().chain(commands));
-    app.printer.block(
+    cx.print([heading("Commands")].into_iter().chain(commands));
+    cx.print(
         [heading("Keys")].into_iter().chain(KEYS.iter().flat_map(|(key, action)| row(key, action))),
     );
 }

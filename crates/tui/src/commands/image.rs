@@ -6,27 +6,25 @@ use std::path::Path;
 
 use dshlens_harness::protocol::SaveImage;
 
-use super::path_argument;
-use crate::app::App;
+use crate::context::{Context, DraftEdit};
+use crate::format::path_argument;
 
 const MAX_BYTES: u64 = 64 << 20;
 
-pub(super) fn attach(app: &mut App, argument: &str) {
-    let Some(session) = app.session_id() else { return };
+pub(super) fn attach(cx: &mut Context, argument: &str) {
+    let Some(session) = cx.session_id() else { return };
     if argument.is_empty() {
-        return app
-            .printer
-            .note("Name a file: /image PATH. Dragging one onto the terminal types its path.");
+        return cx.note("Name a file: /image PATH. Dragging one onto the terminal types its path.");
     }
-    let path = path_argument(&app.cwd(), argument);
+    let path = path_argument(&cx.cwd(), argument);
     let media_type = match media_type(&path) {
         Ok(media_type) => media_type.to_owned(),
         Err(error) => {
-            return app.printer.error(&format!("Cannot attach {}: {error}", path.display()));
+            return cx.error(&format!("Cannot attach {}: {error}", path.display()));
         }
     };
     let save = SaveImage { session, path: path.to_string_lossy().into_owned(), media_type };
-    app.call("attach the image", &save, |app, image| app.composer.images.push(image));
+    cx.call("attach the image", &save, |cx, image| cx.edit_draft(DraftEdit::Attach(image)));
 }
 
 /// By content, since a screenshot's name often lies.

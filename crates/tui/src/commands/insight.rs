@@ -6,20 +6,20 @@ use dshlens_harness::protocol::{ContextShare, ListSkills, MeasureContext};
 use dshlens_lens::transcript::Timing;
 use dshlens_term::{Line, Role};
 
-use crate::app::App;
 use crate::cards::todo_line;
+use crate::context::{Context, DraftEdit};
 use crate::format;
 use crate::views::{Picker, heading};
 
 const LABEL_WIDTH: usize = 16;
 const MAX_BAR_WIDTH: usize = 40;
 
-pub(super) fn context(app: &mut App, _: &str) {
-    let Some(session) = app.session_id() else { return };
-    app.call("measure the context", &MeasureContext { session }, |app, shares| {
-        let Some(state) = app.session.as_ref().map(|session| &session.projections) else { return };
+pub(super) fn context(cx: &mut Context, _: &str) {
+    let Some(session) = cx.session_id() else { return };
+    cx.call("measure the context", &MeasureContext { session }, |cx, shares| {
+        let Some(state) = cx.session.as_ref().map(|session| &session.projections) else { return };
         let (Some(pressure), Some(breakdown)) = (state.context, state.breakdown) else {
-            return app.printer.note("The context is measured once the model has answered.");
+            return cx.note("The context is measured once the model has answered.");
         };
         let mut parts = vec![("tool schemas", breakdown.tools_tokens)];
         for share in &shares {
@@ -30,7 +30,7 @@ pub(super) fn context(app: &mut App, _: &str) {
         }
         parts.sort_by_key(|(_, tokens)| std::cmp::Reverse(*tokens));
         let (used, window, width) =
-            (pressure.projected_tokens, pressure.context_window, app.size.text_width());
+            (pressure.projected_tokens, pressure.context_window, cx.size.text_width());
         let mut rows = vec![heading("Context").and(
             format!(" {} of {} tokens", format::short(used), format::short(window)),
             Role::Muted,
@@ -40,9 +40,9 @@ pub(super) fn context(app: &mut App, _: &str) {
             format::short,
             width,
         ));
-        app.printer.block(rows);
+        cx.print(rows);
         let title = heading("What fills it").and(" as Harness estimates", Role::Muted);
-        app.printer.block([title].into_iter().chain(bars(&parts, format::short, width)));
+        cx.print([title].into_iter().chain(bars(&parts, format::short, width)));
     });
 }
 
@@ -58,12 +58,12 @@ fn share_name(share: &ContextShare) -> &'static str {
     }
 }
 
-pub(super) fn usage(app: &mut App, _: &str) {
-    let Some(session) = &app.session else { return };
+pub(super) fn usage(cx: &mut Context, _: &str) {
+    let Some(session) = &cx.session else { return };
     let Some(usage) = session.projections.usage.filter(|usage| usage.total() > 0) else {
-        return app.printer.note("No tokens have been used yet.");
+        return cx.note("No tokens have been used yet.");
     };
-    let width = app.size.text_width();
+    let width = cx.size.text_width();
     let cached = (usage.cache_read_tokens * 100)
         .checked_div(usage.total() - usage.output_tokens)
         .unwrap_or(0);
@@ -90,12 +90,12 @@ pub(super) fn usage(app: &mut App, _: &str) {
         _ => format::duration(Duration::from_millis(millis)),
     };
     let turn = if session.running { "This turn's time" } else { "The last turn's time" };
-    app.printer.block([heading("Tokens").and(summary, Role::Muted)].into_iter().chain(bars(
+    cx.print([heading("Tokens").and(summary, Role::Muted)].into_iter().chain(bars(
         &buckets,
         format::short,
         width,
     )));
-    app.printer.block([heading(turn)].into_iter().chain(bars(&times, seconds, width)));
+    cx.print([heading(turn)].into_iter().chain(bars(&times, seconds, width)));
 }
 
 /// A row for each part, with its share of their sum.
@@ -115,8 +115,8 @@ fn bars(parts: &[(&str, u64)], figure: impl Fn(u64) -> String, width: usize) -> 
     parts.iter().map(row).collect()
 }
 
-pub(super) fn todos(app: &mut App, _: &str) {
-    let Some(state) = app.session.as_ref().map(|session| &session.projections) else { return };
+pub(super) fn todos(cx: &mut Context, _: &str) {
+    let Some(state) = cx.session.as_ref().map(|session| &session.projections) else { return };
     let goal = state.goal.as_ref().map(|state| {
         heading("Goal")
             .and(format!(" {} · ", state.goal.phase), Role::Muted)
@@ -126,26 +126,26 @@ pub(super) fn todos(app: &mut App, _: &str) {
     let lines =
         goal.into_iter().chain((!state.todos.is_empty()).then(|| heading("Todos"))).chain(todos);
     let rows: Vec<Line> =
-        lines.flat_map(|line| line.wrapped(app.size.text_width(), &Line::plain("    "))).collect();
+        lines.flat_map(|line| line.wrapped(cx.size.text_width(), &Line::plain("    "))).collect();
     if rows.is_empty() {
-        app.printer.note("The agent has no todo list and no goal.")
+        cx.note("The agent has no todo list and no goal.")
     } else {
-        app.printer.block(rows)
+        cx.print(rows)
     }
 }
 
-pub(super) fn skills(app: &mut App, _: &str) {
-    let Some(session) = app.session_id() else { return };
-    app.call("list the skills", &ListSkills { session }, |app, skills| {
+pub(super) fn skills(cx: &mut Context, _: &str) {
+    let Some(session) = cx.session_id() else { return };
+    cx.call("list the skills", &ListSkills { session }, |cx, skills| {
         if skills.is_empty() {
-            return app.printer.note("Harness finds no skill for this directory.");
+            return cx.note("Harness finds no skill for this directory.");
         }
-        let mut picker = Picker::new("Skills", |app, name: Option<String>| {
-            name.into_iter().for_each(|name| app.composer.editor.complete(0, &format!("/{name} ")));
+        let mut picker = Picker::new("Skills", |cx, name: Option<String>| {
+            name.into_iter().for_each(|name| cx.edit_draft(DraftEdit::Insert(format!("/{name} "))));
         });
         for skill in skills {
             picker.add(&skill.name, format::one_line(&skill.description), skill.name.clone());
         }
-        app.open(picker);
+        cx.open(picker);
     });
 }

@@ -6,7 +6,7 @@ use dshlens_instructions::{
 use dshlens_lens::instructions;
 use dshlens_term::{Line, Role, text};
 
-use crate::app::App;
+use crate::context::Context;
 use crate::format;
 use crate::views::heading;
 
@@ -15,33 +15,33 @@ const COLUMN: usize = "unavailable".len() + 2;
 /// With less room than this, each name gets a row to itself.
 const MIN_NAME_WIDTH: usize = 16;
 
-pub(super) fn print(app: &mut App, argument: &str) {
+pub(super) fn print(cx: &mut Context, argument: &str) {
     if !argument.is_empty() {
-        return app.printer.warn(
+        return cx.warn(
             "/instructions takes no argument. To explain one file, run `dshlens instructions why FILE`.",
         );
     }
-    let (Some(dsh), Some(session)) = (&app.host.dsh, &app.session) else { return };
-    let (link, session) = (dsh.link.clone(), session.id.clone());
-    app.in_background(
-        move || instructions::inspect(&link, &session),
-        |app, report| match report {
-            Ok(report) => show(app, &report),
-            Err(error) => app.printer.error(&format!("Cannot compare the instructions: {error}")),
+    let Some(session) = cx.session_id() else { return };
+    cx.in_background(
+        move |link| link.map(|link| instructions::inspect(&link, &session)),
+        |cx, report| match report {
+            None => {}
+            Some(Ok(report)) => show(cx, &report),
+            Some(Err(error)) => cx.error(&format!("Cannot compare the instructions: {error}")),
         },
     );
 }
 
-fn show(app: &mut App, report: &Portable) {
-    let width = app.size.text_width();
+fn show(cx: &mut Context, report: &Portable) {
+    let width = cx.size.text_width();
     let mut title = heading("Instructions");
     if report.cwd != "." {
         title.push(format!(" in {}", report.cwd), Role::Muted);
     }
-    app.printer.block([title].into_iter().chain(table(&report.matrix, width)));
-    app.printer.block(report.agents.iter().flat_map(|column| summary(column, width)));
+    cx.print([title].into_iter().chain(table(&report.matrix, width)));
+    cx.print(report.agents.iter().flat_map(|column| summary(column, width)));
     for note in &report.findings {
-        app.printer.block(finding(note, width));
+        cx.print(finding(note, width));
     }
 }
 

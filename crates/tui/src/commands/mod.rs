@@ -8,16 +8,15 @@ mod image;
 mod insight;
 mod instructions;
 mod model;
-pub(crate) mod sessions;
+mod sessions;
 mod settings;
 pub(crate) mod theme;
 mod turns;
 
-use std::path::{Path, PathBuf};
-
 use dshlens_harness::protocol::CommandInfo;
 
-use crate::app::App;
+use crate::Ending;
+use crate::context::{Action, Context, State};
 
 pub(crate) struct Command {
     name: &'static str,
@@ -25,13 +24,13 @@ pub(crate) struct Command {
     /// Such a command waits, like a prompt, until a session is open.
     pub(crate) needs_session: bool,
     /// Given the trimmed text after the name.
-    pub(crate) run: fn(&mut App, &str),
+    pub(crate) run: fn(&mut Context, &str),
 }
 
 const fn in_session(
     name: &'static str,
     description: &'static str,
-    run: fn(&mut App, &str),
+    run: fn(&mut Context, &str),
 ) -> Command {
     Command { name, description, needs_session: true, run }
 }
@@ -39,7 +38,7 @@ const fn in_session(
 const fn anytime(
     name: &'static str,
     description: &'static str,
-    run: fn(&mut App, &str),
+    run: fn(&mut Context, &str),
 ) -> Command {
     Command { name, description, needs_session: false, run }
 }
@@ -53,7 +52,7 @@ const COMMANDS: &[Command] = &[
     in_session("reasoning", "Set how hard the model thinks", model::set_reasoning),
     in_session("connect", "Store keys, add and remove model routes", connect::run),
     in_session("new", "Start a new session", sessions::start_new),
-    in_session("sessions", "Browse, search and resume sessions", sessions::browse),
+    in_session("sessions", "Browse, search and resume sessions", crate::session_browser::open),
     in_session("rename", "Give this session a title", sessions::rename),
     in_session("turns", "Outline the conversation and read any turn", turns::read),
     in_session("fork", "Branch off before an earlier turn", turns::fork),
@@ -66,14 +65,18 @@ const COMMANDS: &[Command] = &[
     in_session("skills", "Pick a skill to invoke", insight::skills),
     anytime("theme", "Choose the colours", theme::choose),
     in_session("settings", "Change the error board's settings", settings::run),
-    anytime("exit", "Quit", |app, _| app.quit()),
-    anytime("quit", UNLISTED, |app, _| app.quit()),
+    anytime("exit", "Quit", |cx, _| quit(cx)),
+    anytime("quit", UNLISTED, |cx, _| quit(cx)),
     // Lets the tests see what a bug does to the terminal.
     #[cfg(debug_assertions)]
     anytime("debug-panic", UNLISTED, |_, _| panic!("asked for")),
 ];
 
 const UNLISTED: &str = "";
+
+pub(crate) fn quit(cx: &mut Context) {
+    cx.leave_session("Quit", |cx| cx.push(Action::End(Ending::Quit)));
+}
 
 /// The name and argument of a command line. A path such as `/etc/hosts` is none.
 pub(crate) fn parse(text: &str) -> Option<(&str, &str)> {
@@ -87,43 +90,30 @@ pub(crate) fn find_own(text: &str) -> Option<(&'static Command, &str)> {
     Some((COMMANDS.iter().find(|command| command.name == name)?, argument))
 }
 
-impl App {
-    pub(crate) fn all_commands(&self) -> Vec<CommandInfo> {
-        let own =
-            COMMANDS.iter().filter(|command| command.description != UNLISTED).map(|command| {
-                CommandInfo {
-                    name: command.name.to_owned(),
-                    description: command.description.to_owned(),
-                    hint: None,
-                }
-            });
-        let harness = self.session.iter().flat_map(|session| &session.commands);
-        own.chain(
-            harness.filter(|theirs| COMMANDS.iter().all(|ours| ours.name != theirs.name)).cloned(),
-        )
-        .collect()
-    }
-
-    pub(crate) fn unknown_command(&self, name: &str) -> String {
-        let commands = self.all_commands();
-        let distance = |command: &&CommandInfo| strsim::damerau_levenshtein(&command.name, name);
-        match commands.iter().min_by_key(distance).filter(|nearest| distance(nearest) <= 2) {
-            Some(nearest) => {
-                format!("There is no command /{name}. Did you mean /{}?", nearest.name)
-            }
-            None => format!(
-                "There is no command /{name}. /help lists them; a leading space sends it as text."
-            ),
+pub(crate) fn all(state: &State) -> Vec<CommandInfo> {
+    let own = COMMANDS.iter().filter(|command| command.description != UNLISTED).map(|command| {
+        CommandInfo {
+            name: command.name.to_owned(),
+            description: command.description.to_owned(),
+            hint: None,
         }
-    }
+    });
+    let harness = state.session.iter().flat_map(|session| &session.commands);
+    own.chain(
+        harness.filter(|theirs| COMMANDS.iter().all(|ours| ours.name != theirs.name)).cloned(),
+    )
+    .collect()
 }
 
-/// A path as it is typed, or as a terminal quotes a file that is dropped on it.
-pub(crate) fn path_argument(cwd: &Path, argument: &str) -> PathBuf {
-    let words = shell_words::split(argument).ok().filter(|words| words.len() == 1);
-    let path = words.as_ref().map_or(argument, |words| &words[0]);
-    match (Path::new(path).strip_prefix("~"), std::env::home_dir()) {
-        (Ok(rest), Some(home)) => home.join(rest),
-        _ => cwd.join(path),
+pub(crate) fn unknown(state: &State, name: &str) -> String {
+    let commands = all(state);
+    let distance = |command: &&CommandInfo| strsim::damerau_levenshtein(&command.name, name);
+    match commands.iter().min_by_key(distance).filter(|nearest| distance(nearest) <= 2) {
+        Some(nearest) => {
+            format!("There is no command /{name}. Did you mean /{}?", nearest.name)
+        }
+        None => format!(
+            "There is no command /{name}. /help lists them; a leading space sends it as text."
+        ),
     }
 }

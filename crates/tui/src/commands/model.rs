@@ -2,15 +2,15 @@
 
 use dshlens_harness::protocol::{ListModels, Route, SelectModel};
 
-use crate::app::App;
+use crate::context::{Action, Context};
 use crate::views::Picker;
 
-pub(super) fn switch(app: &mut App, wanted: &str) {
+pub(super) fn switch(cx: &mut Context, wanted: &str) {
     let wanted = wanted.to_owned();
-    app.call("list the models", &ListModels {}, move |app, providers| {
-        let current = app.session.as_ref().map(|session| session.route.clone());
-        let mut picker = Picker::new("Switch the model", |app, route| {
-            route.into_iter().for_each(|route| select(app, route))
+    cx.call("list the models", &ListModels {}, move |cx, providers| {
+        let current = cx.session.as_ref().map(|session| session.route.clone());
+        let mut picker = Picker::new("Switch the model", |cx, route| {
+            route.into_iter().for_each(|route| select(cx, route))
         });
         for provider in &providers {
             for model in &provider.models {
@@ -22,7 +22,7 @@ pub(super) fn switch(app: &mut App, wanted: &str) {
                         .filter(|effort| model.reasoning_efforts.contains(effort)),
                 };
                 if wanted == model.id || wanted == format!("{}/{}", provider.id, model.id) {
-                    return select(app, route);
+                    return select(cx, route);
                 }
                 picker.add_marked(
                     &model.id,
@@ -33,59 +33,92 @@ pub(super) fn switch(app: &mut App, wanted: &str) {
             }
         }
         if providers.iter().all(|provider| provider.models.is_empty()) {
-            return app.printer.error(
+            return cx.error(
                 "No provider lists a model, which usually means that none has a key. Use /connect.",
             );
         }
         if !wanted.is_empty() {
-            app.printer.error(&format!("No provider lists a model {wanted}."));
+            cx.error(&format!("No provider lists a model {wanted}."));
         }
-        app.open(picker);
+        cx.open(picker);
     });
 }
 
-pub(super) fn set_reasoning(app: &mut App, wanted: &str) {
+pub(super) fn set_reasoning(cx: &mut Context, wanted: &str) {
     let (wanted, Some(route)) =
-        (wanted.to_owned(), app.session.as_ref().map(|session| session.route.clone()))
+        (wanted.to_owned(), cx.session.as_ref().map(|session| session.route.clone()))
     else {
         return;
     };
-    app.call("list the models", &ListModels {}, move |app, providers| {
+    cx.call("list the models", &ListModels {}, move |cx, providers| {
         let provider = providers.into_iter().find(|provider| provider.id == route.provider);
         let model = provider
             .and_then(|provider| provider.models.into_iter().find(|model| model.id == route.model));
         let efforts = model.map(|model| model.reasoning_efforts).unwrap_or_default();
         if efforts.is_empty() {
-            return app.printer.note(&format!("{} has no reasoning setting.", route.model));
+            return cx.note(&format!("{} has no reasoning setting.", route.model));
         }
-        let mut picker = Picker::new("Reasoning effort", |app, route| {
-            route.into_iter().for_each(|route| select(app, route))
+        let mut picker = Picker::new("Reasoning effort", |cx, route| {
+            route.into_iter().for_each(|route| select(cx, route))
         });
         for effort in [None].into_iter().chain(efforts.into_iter().map(Some)) {
             let name = effort.clone().unwrap_or_else(|| "default".to_owned());
             let choice = Route { reasoning_effort: effort, ..route.clone() };
             if name == wanted {
-                return select(app, choice);
+                return select(cx, choice);
             }
             picker.add_marked(name, "", choice == route, choice);
         }
         if !wanted.is_empty() {
-            app.printer.error(&format!("{} has no reasoning effort {wanted}.", route.model));
+            cx.error(&format!("{} has no reasoning effort {wanted}.", route.model));
         }
-        app.open(picker);
+        cx.open(picker);
     });
 }
 
-fn select(app: &mut App, route: Route) {
-    let Some(session) = app.session_id() else { return };
-    app.call("switch the model", &SelectModel { session, route: route.clone() }, |app, unsaved| {
+fn select(cx: &mut Context, route: Route) {
+    let Some(session) = cx.session_id() else { return };
+    cx.call("switch the model", &SelectModel { session, route: route.clone() }, |cx, unsaved| {
         let effort = route.reasoning_effort.as_ref().map(|effort| format!(", reasoning {effort}"));
-        app.printer.note(&format!("Now using {}{}.", route.model, effort.unwrap_or_default()));
+        cx.note(&format!("Now using {}{}.", route.model, effort.unwrap_or_default()));
         if let Some(reason) = unsaved {
-            app.printer.warn(&format!("It is not the default for new sessions: {reason}"));
+            cx.warn(&format!("It is not the default for new sessions: {reason}"));
         }
-        if let Some(session) = &mut app.session {
-            session.route = route;
-        }
+        cx.push(Action::SetRoute(route));
     });
+}
+
+#[cfg(test)]
+mod tests {
+    use serde_json::json;
+
+    use crate::context::Action;
+    use crate::testing::Bench;
+
+    fn listed(command: &str) -> Bench {
+        let mut bench = Bench::new();
+        bench.command(command);
+        let model = |id| json!({"id": id, "name": id, "reasoningEfforts": ["low", "high"]});
+        let models = [model("small"), model("large")];
+        bench.reply("models/list", json!([{"id": "lab", "name": "Lab", "models": models}]));
+        bench
+    }
+
+    #[test]
+    fn the_route_changes_once_dsh_has_switched() {
+        let mut bench = listed("/model");
+        assert!(bench.screen().contains("❯ small  Lab · current"), "{}", bench.screen());
+        bench.enter("lar");
+        assert!(bench.actions.is_empty());
+        assert_eq!(bench.reply("model/select", json!(null))["route"]["model"], "large");
+        assert!(matches!(&bench.actions[..], [Action::SetRoute(route)] if route.model == "large"));
+    }
+
+    #[test]
+    fn a_refused_switch_changes_nothing() {
+        let mut bench = listed("/reasoning high");
+        bench.refuse("model/select", "no such route");
+        assert_eq!(bench.printed, ["Cannot switch the model: no such route"]);
+        assert!(bench.actions.is_empty() && bench.has_no_calls());
+    }
 }

@@ -1,49 +1,22 @@
-//! `/new`, `/rename` and `/sessions`.
+//! `/new` and `/rename`.
 
-use dshlens_harness::SessionId;
-use dshlens_harness::protocol::{Origin, RenameSession};
+use dshlens_harness::protocol::Origin;
 
-use crate::app::App;
-use crate::session_browser;
-use crate::views::TextInput;
+use crate::context::{Action, Context};
+use crate::session_browser::{ask_for_title, set_title};
 
-pub(super) fn start_new(app: &mut App, _: &str) {
-    app.leave_session("Start anew", |app| app.open_session(Origin::New));
+pub(super) fn start_new(cx: &mut Context, _: &str) {
+    cx.leave_session("Start anew", |cx| cx.push(Action::OpenSession(Origin::New)));
 }
 
-pub(crate) fn browse(app: &mut App, query: &str) {
-    session_browser::open(app, query);
-}
-
-pub(super) fn rename(app: &mut App, title: &str) {
-    let Some(session) = &app.session else { return };
+pub(super) fn rename(cx: &mut Context, title: &str) {
+    let Some(session) = &cx.session else { return };
     let (id, current) = (session.id.clone(), session.projections.title.clone().unwrap_or_default());
-    let announce = |app: &mut App, title: String| {
-        app.printer.note(&format!("The session is now called {title}"))
-    };
+    let announce =
+        |cx: &mut Context, title: String| cx.note(&format!("The session is now called {title}"));
     if title.is_empty() {
-        ask_for_title(app, id, &current, announce)
+        ask_for_title(cx, id, &current, announce)
     } else {
-        set_title(app, id, title.to_owned(), announce)
+        set_title(cx, id, title.to_owned(), announce)
     }
-}
-
-pub(crate) fn ask_for_title(
-    app: &mut App,
-    session: SessionId,
-    current: &str,
-    then: impl FnOnce(&mut App, String) + 'static,
-) {
-    app.open(TextInput::new("Rename the session", current, |app, title| {
-        set_title(app, session, title, then)
-    }));
-}
-
-fn set_title(
-    app: &mut App,
-    session: SessionId,
-    title: String,
-    then: impl FnOnce(&mut App, String) + 'static,
-) {
-    app.call("rename the session", &RenameSession { session, title }, then);
 }

@@ -4,34 +4,33 @@ use dshlens_harness::protocol::{ChangeSetting, SettingField};
 use dshlens_term::{Frame, Input, Key, Line, Role};
 use serde_json::Value;
 
-use crate::app::App;
+use crate::context::{Context, State};
 use crate::views::{Area, Cursor, Flow, TextInput, View, heading};
 
 const READ_ONLY: &str = "Harness's settings service is absent, so these come from the \
     profile's cordis.patch.yml and cannot be changed here.";
 
 /// `/settings [KEY [VALUE]]`.
-pub(super) fn run(app: &mut App, argument: &str) {
-    app.follow_board();
+pub(super) fn run(cx: &mut Context, argument: &str) {
     let (name, value) = argument.split_once([' ', '=']).unwrap_or((argument, ""));
-    let fields = fields(app);
+    let fields = fields(cx.state());
     let index = fields.iter().position(|field| field.key.eq_ignore_ascii_case(name));
     match (index, value.trim_matches([' ', '='])) {
         (None, _) if !name.is_empty() => {
             let keys: Vec<&str> = fields.iter().map(|field| field.key.as_str()).collect();
             let text = format!("There is no setting {name}. There are: {}.", keys.join(", "));
-            app.printer.error(&text);
+            cx.error(&text);
         }
         (Some(index), value) if !value.is_empty() => {
             let key = fields[index].key.clone();
-            change(app, key, parse(value));
+            change(cx, key, parse(value));
         }
-        _ => app.open(SettingsView { cursor: Cursor::at(index.unwrap_or(0)) }),
+        _ => cx.open(SettingsView { cursor: Cursor::at(index.unwrap_or(0)) }),
     }
 }
 
-fn fields(app: &App) -> &[SettingField] {
-    app.errors.settings.as_ref().map_or(&[], |settings| &settings.fields)
+fn fields(state: &State) -> &[SettingField] {
+    state.settings.as_ref().map_or(&[], |settings| &settings.fields)
 }
 
 /// Whatever is neither a switch nor a number goes as text, for the plugin to judge.
@@ -52,11 +51,9 @@ fn shown(value: &Value) -> String {
     }
 }
 
-fn change(app: &mut App, key: String, value: Value) {
+fn change(cx: &mut Context, key: String, value: Value) {
     let done = format!("{key} is now {}.", shown(&value));
-    app.call("change the setting", &ChangeSetting { key, value }, move |app, ()| {
-        app.printer.note(&done)
-    });
+    cx.call("change the setting", &ChangeSetting { key, value }, move |cx, ()| cx.note(&done));
 }
 
 struct SettingsView {
@@ -64,14 +61,14 @@ struct SettingsView {
 }
 
 impl View for SettingsView {
-    fn frame(&self, app: &App, area: Area) -> Frame {
-        let fields = fields(app);
+    fn frame(&self, state: &State, area: Area) -> Frame {
+        let fields = fields(state);
         let widest = |cell: fn(&SettingField) -> String| {
             fields.iter().map(|field| Line::plain(cell(field)).width()).max().unwrap_or(0)
         };
         let key_width = widest(|field| field.key.clone()) + 2;
         let value_width = widest(|field| shown(&field.value)).min(area.width / 4);
-        let read_only = app.errors.settings.as_ref().is_some_and(|settings| !settings.writable);
+        let read_only = state.settings.as_ref().is_some_and(|settings| !settings.writable);
         let complaints = fields.iter().filter_map(|field| field.complaint.as_deref());
         let notes: Vec<Line> = (read_only.then_some(READ_ONLY).into_iter().chain(complaints))
             .flat_map(|note| Line::styled(note, Role::Warning).confined(area.width, &Line::new()))
@@ -88,12 +85,12 @@ impl View for SettingsView {
         rows.into()
     }
 
-    fn hint(&self, _: &App) -> String {
+    fn hint(&self, _: &State) -> String {
         "enter changes · d restores the default · esc closes".to_owned()
     }
 
-    fn input(&mut self, input: &Input, app: &mut App) -> Flow {
-        let fields = fields(app);
+    fn input(&mut self, input: &Input, cx: &mut Context) -> Flow {
+        let fields = fields(cx.state());
         let (Input::Key(key), Some(field)) = (input, fields.get(self.cursor.index(fields.len())))
         else {
             return Flow::Ignored;
@@ -101,15 +98,15 @@ impl View for SettingsView {
         let SettingField { key: name, value, default, live, .. } = field.clone();
         match (*key, value) {
             (Key::Enter | Key::Char(' ' | 'd'), _) if !live => {
-                app.flash = Some(format!("{name} is set in the web profile's cordis.patch.yml."));
+                cx.flash(format!("{name} is set in the web profile's cordis.patch.yml."));
             }
-            (Key::Char('d'), _) => change(app, name, default),
-            (Key::Enter | Key::Char(' '), Value::Bool(on)) => change(app, name, (!on).into()),
+            (Key::Char('d'), _) => change(cx, name, default),
+            (Key::Enter | Key::Char(' '), Value::Bool(on)) => change(cx, name, (!on).into()),
             (Key::Enter | Key::Char(' '), value) => {
                 let title = format!("{name} (now {})", shown(&value));
-                app.open(TextInput::new(title, "", |app, text| {
+                cx.open(TextInput::new(title, "", |cx, text| {
                     if !text.is_empty() {
-                        change(app, name, parse(&text));
+                        change(cx, name, parse(&text));
                     }
                 }));
             }

@@ -2,7 +2,7 @@
 
 use dshlens_term::Theme;
 
-use crate::app::App;
+use crate::context::{Action, Context};
 use crate::store::Store;
 use crate::views::Picker;
 
@@ -19,35 +19,34 @@ pub(crate) fn at_start(store: &Store) -> Theme {
     store.theme().and_then(|name| named(&name)).unwrap_or_default()
 }
 
-pub(super) fn choose(app: &mut App, wanted: &str) {
+pub(super) fn choose(cx: &mut Context, wanted: &str) {
     if let Some(theme) = named(wanted) {
-        return apply(app, wanted, theme);
+        return apply(cx, wanted, theme);
     }
     if !wanted.is_empty() {
-        app.printer.error(&format!("There is no theme {wanted}."));
+        cx.error(&format!("There is no theme {wanted}."));
     }
-    let mut picker = Picker::new("Theme", |app, picked: Option<(&str, Theme)>| {
-        picked.into_iter().for_each(|(name, theme)| apply(app, name, theme));
+    let mut picker = Picker::new("Theme", |cx, picked: Option<(&str, Theme)>| {
+        picked.into_iter().for_each(|(name, theme)| apply(cx, name, theme));
     });
     for (name, description, theme) in THEMES {
-        picker.add_marked(name, description, theme == app.theme, (name, theme));
+        picker.add_marked(name, description, theme == cx.theme, (name, theme));
     }
-    app.open(picker);
+    cx.open(picker);
 }
 
 fn named(wanted: &str) -> Option<Theme> {
     THEMES.iter().find(|(name, ..)| *name == wanted).map(|(.., theme)| *theme)
 }
 
-fn apply(app: &mut App, name: &str, theme: Theme) {
-    if app.theme == Theme::Colorless {
-        app.printer.note(&format!("The theme is {name}, and stays unused while NO_COLOR is set."));
+fn apply(cx: &mut Context, name: &str, theme: Theme) {
+    if cx.theme == Theme::Colorless {
+        cx.note(&format!("The theme is {name}, and stays unused while NO_COLOR is set."));
     } else {
-        app.theme = theme;
-        app.printer
-            .note(&format!("The theme is {name}. What is already printed keeps its colours."));
+        cx.push(Action::SetTheme(theme));
+        cx.note(&format!("The theme is {name}. What is already printed keeps its colours."));
     }
-    if let Err(error) = app.store.save_theme(name) {
-        app.printer.error(&format!("Cannot save the theme: {error}"));
+    if let Err(error) = cx.store.save_theme(name) {
+        cx.error(&format!("Cannot save the theme: {error}"));
     }
 }

@@ -4,27 +4,27 @@ use dshlens_harness::SessionId;
 use dshlens_harness::protocol::{ListTurns, Origin, ReadEvents, TurnSummary};
 use dshlens_lens::transcript::{Entry, Transcript};
 
-use crate::app::App;
+use crate::context::{Action, Context};
 use crate::format;
 use crate::printer::Printer;
 use crate::views::{Pager, Picker};
 
-pub(super) fn read(app: &mut App, _: &str) {
-    outline(app, "Read a turn", open_turn);
+pub(super) fn read(cx: &mut Context, _: &str) {
+    outline(cx, "Read a turn", open_turn);
 }
 
-pub(super) fn fork(app: &mut App, _: &str) {
+pub(super) fn fork(cx: &mut Context, _: &str) {
     outline(
-        app,
+        cx,
         "Fork before which turn? Its prompt returns to the composer; files stay as they are",
-        |app, session, turn| {
-            entries_of(app, session.clone(), &turn.clone(), move |app, entries| {
-                app.leave_session("Fork", move |app| {
-                    app.open_session(Origin::Fork(session, turn.from));
+        |cx, session, turn| {
+            entries_of(cx, session.clone(), &turn.clone(), move |cx, entries| {
+                cx.leave_session("Fork", move |cx| {
+                    cx.push(Action::OpenSession(Origin::Fork(session, turn.from)));
                     if let Some(Entry::Prompt(text)) =
                         entries.iter().find(|entry| matches!(entry, Entry::Prompt(_)))
                     {
-                        app.composer.restore(text);
+                        cx.restore_text(text);
                     }
                 });
             });
@@ -32,14 +32,18 @@ pub(super) fn fork(app: &mut App, _: &str) {
     );
 }
 
-fn outline(app: &mut App, title: &'static str, picked: fn(&mut App, SessionId, TurnSummary)) {
-    let Some(session) = app.session_id() else { return };
-    app.call("list the turns", &ListTurns { session: session.clone() }, move |app, turns| {
+fn outline(
+    cx: &mut Context,
+    title: &'static str,
+    picked: fn(&mut Context, SessionId, TurnSummary),
+) {
+    let Some(session) = cx.session_id() else { return };
+    cx.call("list the turns", &ListTurns { session: session.clone() }, move |cx, turns| {
         if turns.is_empty() {
-            return app.printer.note("There are no turns yet.");
+            return cx.note("There are no turns yet.");
         }
-        let mut picker = Picker::new(title, move |app, turn| {
-            turn.into_iter().for_each(|turn| picked(app, session.clone(), turn))
+        let mut picker = Picker::new(title, move |cx, turn| {
+            turn.into_iter().for_each(|turn| picked(cx, session.clone(), turn))
         });
         for turn in turns {
             let prompt = turn
@@ -55,32 +59,32 @@ fn outline(app: &mut App, title: &'static str, picked: fn(&mut App, SessionId, T
             );
         }
         picker.select_last();
-        app.open(picker);
+        cx.open(picker);
     });
 }
 
-fn open_turn(app: &mut App, session: SessionId, turn: TurnSummary) {
-    entries_of(app, session, &turn.clone(), move |app, entries| {
-        let cwd = app.cwd().to_string_lossy().into_owned();
-        app.open(Pager::new(format!("Turn {}", turn.turn), move |width| {
+fn open_turn(cx: &mut Context, session: SessionId, turn: TurnSummary) {
+    entries_of(cx, session, &turn.clone(), move |cx, entries| {
+        let cwd = cx.cwd().to_string_lossy().into_owned();
+        cx.open(Pager::new(format!("Turn {}", turn.turn), move |width| {
             Printer::in_full(entries.clone(), &cwd, width)
         }));
     });
 }
 
 fn entries_of(
-    app: &mut App,
+    cx: &mut Context,
     session: SessionId,
     turn: &TurnSummary,
-    then: impl FnOnce(&mut App, Vec<Entry>) + 'static,
+    then: impl FnOnce(&mut Context, Vec<Entry>) + 'static,
 ) {
-    app.call(
+    cx.call(
         "read the turn",
         &ReadEvents { session, from: turn.from, to: turn.to },
-        |app, events| {
+        |cx, events| {
             let mut transcript = Transcript::default();
             let entries = events.iter().flat_map(|event| transcript.event(event));
-            then(app, entries.filter(|entry| !matches!(entry, Entry::EarlierTurns(_))).collect());
+            then(cx, entries.filter(|entry| !matches!(entry, Entry::EarlierTurns(_))).collect());
         },
     );
 }

@@ -2,7 +2,8 @@
 
 use std::collections::HashSet;
 
-use crate::app::App;
+use super::Composer;
+use crate::context::{Context, DraftEdit, State};
 use crate::format;
 use crate::views::Picker;
 
@@ -27,59 +28,57 @@ impl History {
     }
 }
 
-impl App {
-    fn earlier_prompts(&mut self) -> &mut Vec<String> {
-        self.composer
-            .history
-            .prompts
-            .get_or_insert_with(|| self.store.history(&self.options.launch.cwd))
+impl Composer {
+    fn earlier_prompts(&mut self, state: &State) -> &mut Vec<String> {
+        self.history.prompts.get_or_insert_with(|| state.store.history(&state.options.launch.cwd))
     }
 
-    pub(crate) fn remember(&mut self, text: &str) {
+    pub(crate) fn remember(&mut self, text: &str, cx: &mut Context) {
         // It takes no argument, so one is likely a key.
         let text = if text.starts_with("/connect") { "/connect" } else { text };
-        let prompts = self.earlier_prompts();
+        let prompts = self.earlier_prompts(cx);
         if prompts.last().is_some_and(|last| last == text) {
             return;
         }
         prompts.push(text.to_owned());
         prompts.drain(..prompts.len().saturating_sub(MAX_PROMPTS));
-        if let Err(error) = self.store.add_to_history(&self.options.launch.cwd, text) {
-            self.flash = Some(format!("The prompt history cannot be saved: {error}"));
+        if let Err(error) = cx.store.add_to_history(&cx.options.launch.cwd, text) {
+            cx.flash(format!("The prompt history cannot be saved: {error}"));
         }
     }
 
-    pub(crate) fn search_history(&mut self) {
-        let mut picker = Picker::new("Earlier prompts", |app, prompt: Option<String>| {
+    pub(crate) fn search_history(&mut self, cx: &mut Context) {
+        let mut picker = Picker::new("Earlier prompts", |cx, prompt: Option<String>| {
             if let Some(prompt) = prompt {
-                let draft = app
-                    .composer
-                    .history
-                    .leave()
-                    .unwrap_or_else(|| app.composer.editor.text().to_owned());
-                let index = app.earlier_prompts().iter().rposition(|earlier| *earlier == prompt);
-                app.composer.history.browsing = index.map(|index| (index, draft));
-                app.composer.editor.set_text(&prompt);
-                app.composer.menu.dismiss();
+                cx.edit_draft(DraftEdit::Recall(prompt));
             }
         });
         let mut listed = HashSet::new();
-        for prompt in self.earlier_prompts().iter().rev().filter(|prompt| listed.insert(*prompt)) {
+        for prompt in self.earlier_prompts(cx).iter().rev().filter(|prompt| listed.insert(*prompt))
+        {
             picker.add(format::one_line(prompt), "", prompt.clone());
         }
-        self.open(picker);
+        cx.open(picker);
     }
 
-    pub(super) fn recall(&mut self, step: isize) {
-        let newest = self.earlier_prompts().len();
-        let (shown, draft) = (self.composer.history.browsing.take())
-            .unwrap_or_else(|| (newest, self.composer.editor.text().to_owned()));
+    pub(super) fn show_earlier(&mut self, prompt: &str, state: &State) {
+        let draft = self.history.leave().unwrap_or_else(|| self.editor.text().to_owned());
+        let index = self.earlier_prompts(state).iter().rposition(|earlier| earlier == prompt);
+        self.history.browsing = index.map(|index| (index, draft));
+        self.editor.set_text(prompt);
+        self.menu.dismiss();
+    }
+
+    pub(super) fn recall(&mut self, step: isize, cx: &mut Context) {
+        let newest = self.earlier_prompts(cx).len();
+        let (shown, draft) = (self.history.browsing.take())
+            .unwrap_or_else(|| (newest, self.editor.text().to_owned()));
         let wanted = shown.saturating_add_signed(step).min(newest);
         if wanted != shown {
-            let text = self.earlier_prompts().get(wanted).unwrap_or(&draft).clone();
-            self.composer.editor.set_text(&text);
-            self.composer.menu.dismiss();
+            let text = self.earlier_prompts(cx).get(wanted).unwrap_or(&draft).clone();
+            self.editor.set_text(&text);
+            self.menu.dismiss();
         }
-        self.composer.history.browsing = (wanted < newest).then_some((wanted, draft));
+        self.history.browsing = (wanted < newest).then_some((wanted, draft));
     }
 }

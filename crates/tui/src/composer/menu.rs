@@ -1,10 +1,10 @@
 //! The menu that completes a command or a path.
 
-use dshlens_harness::protocol::Delivery;
 use dshlens_term::{Key, Line, Role};
 
-use super::paths;
-use crate::app::App;
+use super::{Composer, paths};
+use crate::commands;
+use crate::context::{Action, Context, State};
 use crate::views::{Area, Cursor};
 
 const MAX_ROWS: usize = 8;
@@ -27,26 +27,23 @@ struct Completion {
     description: String,
 }
 
-impl App {
+impl Composer {
     /// The word that is being completed, and what it could become.
-    fn completions(&self) -> (&str, Vec<Completion>) {
-        let typed = self.composer.editor.text();
-        if let Some(mention) = self.composer.mention().filter(|_| !self.composer.menu.dismissed) {
+    fn completions(&self, state: &State) -> (&str, Vec<Completion>) {
+        let typed = self.editor.text();
+        if let Some(mention) = self.mention().filter(|_| !self.menu.dismissed) {
             let completion = |path: &String| Completion {
                 text: paths::mention_of(path),
                 description: String::new(),
             };
-            return (mention, self.composer.paths.matches().iter().map(completion).collect());
+            return (mention, self.paths.matches().iter().map(completion).collect());
         }
         let is_command =
             typed.starts_with('/') && typed.len() < 64 && !typed.contains(char::is_whitespace);
-        if self.composer.menu.dismissed
-            || !is_command
-            || self.composer.editor.before_cursor() != typed
-        {
+        if self.menu.dismissed || !is_command || self.editor.before_cursor() != typed {
             return ("", Vec::new());
         }
-        let mut commands = self.all_commands();
+        let mut commands = commands::all(state);
         commands.retain(|command| command.name.starts_with(&typed[1..]));
         commands.sort_by_key(|command| command.name != typed[1..]);
         let completions = commands.into_iter().map(|command| Completion {
@@ -57,13 +54,13 @@ impl App {
     }
 
     /// Returns whether the menu is open and took the key.
-    pub(crate) fn menu_key(&mut self, key: Key) -> bool {
+    pub(crate) fn menu_key(&mut self, key: Key, cx: &mut Context) -> bool {
         if matches!(key, Key::Char(_)) {
             return false;
         }
-        let (word, completions) = self.completions();
-        let is_behind = word.starts_with('@') && self.composer.paths.is_behind(word);
-        let (length, menu) = (word.len(), &mut self.composer.menu);
+        let (word, completions) = self.completions(cx);
+        let is_behind = word.starts_with('@') && self.paths.is_behind(word);
+        let (length, menu) = (word.len(), &mut self.menu);
         let Some(chosen) = completions.get(menu.cursor.index(completions.len())) else {
             return false;
         };
@@ -71,12 +68,12 @@ impl App {
             Key::Escape => menu.dismiss(),
             Key::Tab | Key::Enter if is_behind => {}
             Key::Enter if chosen.text.starts_with('/') => {
-                self.composer.editor.complete(length, &chosen.text);
-                self.submit(Delivery::Queue);
+                self.editor.complete(length, &chosen.text);
+                cx.push(Action::SubmitDraft);
             }
             Key::Tab | Key::Enter => {
-                self.composer.editor.complete(length, &format!("{} ", chosen.text));
-                self.match_paths();
+                self.editor.complete(length, &format!("{} ", chosen.text));
+                self.match_paths(cx);
             }
             Key::Home | Key::End => return false,
             _ => return menu.cursor.press(key, completions.len()),
@@ -84,12 +81,12 @@ impl App {
         true
     }
 
-    pub(super) fn menu_rows(&self, area: Area) -> Vec<Line> {
-        let (_, completions) = self.completions();
+    pub(super) fn menu_rows(&self, state: &State, area: Area) -> Vec<Line> {
+        let (_, completions) = self.completions(state);
         let column =
             completions.iter().map(|completion| completion.text.len()).max().unwrap_or(0) + 2;
         let area = Area { height: area.height.min(MAX_ROWS), ..area };
-        self.composer.menu.cursor.rows(&completions, area, |completion, style| {
+        self.menu.cursor.rows(&completions, area, |completion, style| {
             Line::styled(format!("{:column$}", completion.text), style)
                 .and(&completion.description, Role::Muted)
         })

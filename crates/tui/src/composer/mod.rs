@@ -11,10 +11,9 @@ use history::History;
 use menu::Menu;
 use paths::Paths;
 
-use crate::app::App;
-use crate::views::Area;
+use crate::context::{Context, DraftEdit, State};
+use crate::views::{Area, MARGIN, with_mark};
 
-const MARGIN: usize = 2;
 const MAX_ROWS: usize = 12;
 
 #[derive(Default)]
@@ -66,50 +65,60 @@ impl Composer {
         self.editor.set_text(&draft);
         self.menu.dismiss();
     }
-}
 
-impl App {
-    pub(crate) fn edit(&mut self, key: Key) {
-        let width = self.size.text_width().saturating_sub(MARGIN);
-        if self.composer.editor.press(key, width) {
-            self.composer.menu = Menu::default();
-            return self.match_paths();
+    pub(crate) fn apply(&mut self, edit: DraftEdit, cx: &mut Context) {
+        match edit {
+            DraftEdit::Restore(message) => self.restore_message(message),
+            DraftEdit::AddParagraph(text) => {
+                let gap = if self.editor.is_empty() { "" } else { "\n\n" };
+                self.paste(&format!("{gap}{text}\n"), cx);
+            }
+            DraftEdit::Insert(text) => self.editor.complete(0, &text),
+            DraftEdit::Type(letter) => self.press(Key::Char(letter), cx),
+            DraftEdit::Attach(image) => self.images.push(image),
+            DraftEdit::Recall(prompt) => self.show_earlier(&prompt, cx),
+            DraftEdit::RefreshPaths => self.match_paths(cx),
+        }
+    }
+
+    pub(crate) fn press(&mut self, key: Key, cx: &mut Context) {
+        let width = cx.size.text_width().saturating_sub(MARGIN);
+        if self.editor.press(key, width) {
+            self.menu = Menu::default();
+            return self.match_paths(cx);
         }
         match key {
-            Key::Up | Key::Ctrl('p') => self.recall(-1),
-            Key::Down | Key::Ctrl('n') => self.recall(1),
+            Key::Up | Key::Ctrl('p') => self.recall(-1, cx),
+            Key::Down | Key::Ctrl('n') => self.recall(1, cx),
             _ => {}
         }
     }
 
-    pub(crate) fn paste(&mut self, text: &str) {
+    pub(crate) fn paste(&mut self, text: &str, cx: &mut Context) {
         // A command is one visible line. A log or a page that starts with `!` must not be run.
-        let would_run = self.composer.editor.before_cursor().is_empty() && text.starts_with('!');
+        let would_run = self.editor.before_cursor().is_empty() && text.starts_with('!');
         let is_prose = would_run && (text.trim_end().contains('\n') || text.len() > FOLD_BYTES);
-        if !self.composer.editor.paste(&format!("{}{text}", if is_prose { " " } else { "" })) {
-            self.flash =
-                Some(format!("Not pasted: a draft holds at most {} MiB.", MAX_TEXT_BYTES >> 20));
+        if !self.editor.paste(&format!("{}{text}", if is_prose { " " } else { "" })) {
+            cx.flash(format!("Not pasted: a draft holds at most {} MiB.", MAX_TEXT_BYTES >> 20));
         }
-        self.match_paths();
+        self.match_paths(cx);
     }
 
-    pub(crate) fn composer_frame(&self, area: Area) -> Frame {
-        let menu = self.menu_rows(Area { height: area.height.saturating_sub(1), ..area });
+    pub(crate) fn frame(&self, state: &State, area: Area) -> Frame {
+        let menu = self.menu_rows(state, Area { height: area.height.saturating_sub(1), ..area });
         let height = area.height.saturating_sub(menu.len() + 1).min(MAX_ROWS);
-        let mut frame =
-            with_mark(self.composer.editor.frame(area.width.saturating_sub(MARGIN), height));
-        if self.composer.editor.is_empty() {
-            let hint = if self.turn_is_running() {
+        let mut frame = with_mark(self.editor.frame(area.width.saturating_sub(MARGIN), height));
+        if self.editor.is_empty() {
+            let hint = if state.turn_is_running() {
                 "Enter queues, ctrl-s steers"
             } else {
                 "Ask anything · / commands · @ files"
             };
             frame.rows[0].push(hint, Role::Muted);
         }
-        let images: Vec<&str> =
-            self.composer.images.iter().map(|image| image.name.as_str()).collect();
+        let images: Vec<&str> = self.images.iter().map(|image| image.name.as_str()).collect();
         let footer = match images.as_slice() {
-            _ if self.composer.editor.text().starts_with('!') => {
+            _ if self.editor.text().starts_with('!') => {
                 Line::styled("  runs in the shell", Role::Warning)
             }
             [] => Line::new(),
@@ -119,15 +128,4 @@ impl App {
         frame.rows.extend(if menu.is_empty() { vec![footer] } else { menu });
         frame
     }
-}
-
-/// Indents an editor's rows behind the prompt mark.
-pub(crate) fn with_mark(mut frame: Frame) -> Frame {
-    for (index, row) in frame.rows.iter_mut().enumerate() {
-        let mark =
-            if index == 0 { Line::styled("› ", Role::Accent.bold()) } else { Line::plain("  ") };
-        *row = mark.then(row);
-    }
-    frame.caret.iter_mut().for_each(|caret| caret.column += MARGIN);
-    frame
 }

@@ -2,12 +2,13 @@
 
 use std::path::Path;
 use std::sync::Arc;
+use std::sync::mpsc::{self, Receiver};
 
 use nucleo_matcher::pattern::{AtomKind, CaseMatching, Normalization, Pattern};
 use nucleo_matcher::{Config, Matcher};
 
 use super::Composer;
-use crate::app::App;
+use crate::context::{Context, DraftEdit};
 
 const MAX_INDEXED_PATHS: usize = 100_000;
 const MAX_MATCHES: usize = 50;
@@ -20,7 +21,8 @@ pub(super) struct Paths {
     /// The mention that `matches` answers.
     answered: Option<String>,
     matches: Vec<String>,
-    searching: bool,
+    /// Where the search that is under way leaves its result.
+    searching: Option<Receiver<Paths>>,
 }
 
 impl Paths {
@@ -48,26 +50,29 @@ pub(super) fn mention_of(path: &str) -> String {
     if path.contains(char::is_whitespace) { format!("@\"{path}\"") } else { format!("@{path}") }
 }
 
-impl App {
+impl Composer {
     /// Brings the matches up to date with the draft, one search at a time.
-    pub(super) fn match_paths(&mut self) {
-        let mention = self.composer.mention().map(str::to_owned);
-        let paths = &mut self.composer.paths;
-        if paths.searching || paths.answered == mention {
+    pub(super) fn match_paths(&mut self, cx: &mut Context) {
+        if let Some(search) = &self.paths.searching {
+            let Ok(found) = search.try_recv() else { return };
+            self.paths = found;
+        }
+        let mention = self.mention().map(str::to_owned);
+        if self.paths.answered == mention {
             return;
         }
-        let Some(mention) = mention else { return *paths = Paths::default() };
-        paths.searching = true;
-        let (index, cwd) = (paths.index.clone(), self.cwd());
-        let search = move || {
-            let index = index.unwrap_or_else(|| Arc::new(walk(&cwd)));
+        let Some(mention) = mention else { return self.paths = Paths::default() };
+        let (sender, result) = mpsc::channel();
+        self.paths.searching = Some(result);
+        let index = self.paths.index.clone();
+        let directory = cx.working_directory();
+        let search = move |_| {
+            let index = index.unwrap_or_else(|| Arc::new(walk(&directory)));
             let matches = best_matches(&index, &mention[1..]);
-            Paths { index: Some(index), answered: Some(mention), matches, searching: false }
+            let answered = Some(mention);
+            let _ = sender.send(Paths { index: Some(index), answered, matches, searching: None });
         };
-        self.in_background(search, |app, paths| {
-            app.composer.paths = paths;
-            app.match_paths();
-        });
+        cx.in_background(search, |cx, ()| cx.edit_draft(DraftEdit::RefreshPaths));
     }
 }
 
@@ -90,4 +95,22 @@ fn best_matches(index: &[String], query: &str) -> Vec<String> {
     let pattern = Pattern::new(query, CaseMatching::Smart, Normalization::Smart, AtomKind::Fuzzy);
     let ranked = pattern.match_list(index, &mut Matcher::new(Config::DEFAULT.match_paths()));
     ranked.into_iter().take(MAX_MATCHES).map(|(path, _)| path.clone()).collect()
+}
+
+#[cfg(test)]
+mod tests {
+    use super::*;
+    use crate::testing::Bench;
+
+    #[test]
+    fn a_mention_completes_where_the_agent_has_moved_to() {
+        let folder = tempfile::tempdir().unwrap();
+        std::fs::write(folder.path().join("moved.txt"), "").unwrap();
+        let mut bench = Bench::new();
+        bench.session().projections.working_directory = folder.path().to_str().map(str::to_owned);
+        let mut composer = Composer::default();
+        bench.run(|cx| composer.paste("@mov", cx));
+        bench.run(|cx| composer.apply(DraftEdit::RefreshPaths, cx));
+        assert_eq!(composer.paths.matches(), ["moved.txt"]);
+    }
 }

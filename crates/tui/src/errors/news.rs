@@ -10,7 +10,7 @@ use dshlens_lens::boards::Snapshot;
 use dshlens_term::{Line, Role};
 
 use super::{end_of, place_of};
-use crate::app::App;
+use crate::context::State;
 
 const MAX_ROWS: usize = 3;
 /// A server that keeps failing in new ways must not fill the screen of someone who is away.
@@ -31,7 +31,7 @@ struct Change {
 }
 
 impl News {
-    pub(super) fn compare(&mut self, latest: Option<&Arc<Snapshot>>, cwd: &str) {
+    pub(crate) fn compare(&mut self, latest: Option<&Arc<Snapshot>>, cwd: &str) {
         self.untold.clear();
         match (&self.told, latest) {
             (Some(told), Some(latest)) if told.session == latest.session => {
@@ -44,6 +44,23 @@ impl News {
         if self.untold.is_empty() {
             self.told = latest.cloned();
         }
+    }
+
+    /// The rows to print, once the waiting lines may leave the live region.
+    pub(crate) fn take(&mut self, state: &State, must_wait: bool) -> Option<Vec<Line>> {
+        let session = state.session.as_ref()?;
+        if session.running {
+            self.prints_while_idle = 0;
+        }
+        if self.untold.is_empty() || must_wait || !session.transcript.running_calls().is_empty() {
+            return None;
+        }
+        self.prints_while_idle += 1;
+        let is_welcome = self.prints_while_idle <= MAX_PRINTS_WHILE_IDLE;
+        let rows = if is_welcome { self.rows(state.size.text_width()) } else { Vec::new() };
+        self.untold.clear();
+        self.told.clone_from(&state.board);
+        Some(rows)
     }
 
     pub(crate) fn rows(&self, width: usize) -> Vec<Line> {
@@ -79,27 +96,4 @@ fn change(before: Option<&Card>, card: &Card, cwd: &str) -> Option<Change> {
     let title = title.strip_prefix("Error: ").unwrap_or(&title);
     let head = Line::styled(mark, role).and(format!(" {title}"), Role::Plain);
     Some(Change { head, place: place_of(card, cwd), remark })
-}
-
-impl App {
-    /// Returns whether the waiting lines have gone from the live region.
-    pub(super) fn print_board_news(&mut self) -> bool {
-        let Some(session) = &self.session else { return false };
-        let news = &mut self.errors.news;
-        if session.running {
-            news.prints_while_idle = 0;
-        }
-        let is_calling =
-            !session.transcript.running_calls().is_empty() || self.own_command.is_some();
-        if news.untold.is_empty() || is_calling || self.printer.is_mid_text() {
-            return false;
-        }
-        news.prints_while_idle += 1;
-        if news.prints_while_idle <= MAX_PRINTS_WHILE_IDLE {
-            self.printer.block(news.rows(self.size.text_width()));
-        }
-        news.untold.clear();
-        news.told.clone_from(&self.errors.snapshot);
-        true
-    }
 }

@@ -3,16 +3,15 @@
 use std::cell::{Cell, RefCell};
 
 use dshlens_errors::{Card, CardId, Health, Status};
-use dshlens_lens::boards::{Action, Refusal, Snapshot};
+use dshlens_lens::boards::{self, Snapshot};
 use dshlens_term::{Frame, Input, Key, Line, Role};
 
 use super::columns::Columns;
 use super::filter::{Filter, LISTS};
 use super::{detail, export};
-use crate::app::App;
-use crate::composer::with_mark;
+use crate::context::{Action, BoardRequest, Context, DraftEdit, State};
 use crate::format;
-use crate::views::{Area, Cursor, Dialog, Flow, Scroll, View, edit_line, heading};
+use crate::views::{Area, Cursor, Dialog, Flow, Scroll, View, edit_line, heading, with_mark};
 
 const MAX_LIST_ROWS: usize = 12;
 
@@ -180,25 +179,22 @@ impl BoardView {
     }
 
     /// Returns `None` for a key that does nothing to a card.
-    fn card_key(&mut self, key: Key, card: &Card, app: &mut App) -> Option<Flow> {
+    fn card_key(&mut self, key: Key, card: &Card, cx: &mut Context) -> Option<Flow> {
         let id = card.fingerprint;
         match (key, card.status) {
             (Key::Char('p'), _) => {
-                let gap = if app.composer.editor.is_empty() { "" } else { "\n\n" };
-                app.paste(&format!("{gap}{}\n", card.to_markdown()));
+                cx.edit_draft(DraftEdit::AddParagraph(card.to_markdown()));
                 return Some(Flow::Close);
             }
             (Key::Char('d'), _) => {
-                let session = app.session.as_ref()?;
-                let asked = app.host.boards.diagnose(&session.id, id, Some(session.route.clone()));
-                if asked.is_ok() {
-                    self.mode = Mode::Card(id, Scroll::default());
-                }
-                app.show_outcome("diagnose", asked);
+                self.mode = Mode::Card(id, Scroll::default());
+                cx.push(Action::Board(BoardRequest::Diagnose(id)));
             }
-            (Key::Char('r'), _) => app.act("resolve", Action::Resolve(id)),
-            (Key::Char('i'), Status::Ignored) => app.act("unignore", Action::Unignore(id)),
-            (Key::Char('i'), _) => app.act("ignore", Action::Ignore(id)),
+            (Key::Char('r'), _) => change(cx, "resolve", boards::Action::Resolve(id)),
+            (Key::Char('i'), Status::Ignored) => {
+                change(cx, "unignore", boards::Action::Unignore(id))
+            }
+            (Key::Char('i'), _) => change(cx, "ignore", boards::Action::Ignore(id)),
             _ => return None,
         }
         Some(Flow::Handled)
@@ -215,23 +211,23 @@ fn card_keys(card: &Card) -> String {
 }
 
 impl View for BoardView {
-    fn frame(&self, app: &App, area: Area) -> Frame {
-        let (Some(snapshot), Some(session)) = (&app.errors.snapshot, &app.session) else {
+    fn frame(&self, state: &State, area: Area) -> Frame {
+        let (Some(snapshot), Some(session)) = (&state.board, &state.session) else {
             return vec![heading("Errors"), Line::muted("  Loading the saved cards…")].into();
         };
         let (Some(card), Mode::Card(id, scroll)) = (self.opened(snapshot), &self.mode) else {
             return self.list_frame(snapshot, &session.cwd, area);
         };
         let diagnosis = snapshot.diagnoses.get(id);
-        let rows = detail::rows(card, diagnosis, &session.cwd, app.wall_clock(), area.width);
+        let rows = detail::rows(card, diagnosis, &session.cwd, state.wall_clock(), area.width);
         let mut rows = scroll.window(&rows, area.below(1).height);
         rows.push(Line::muted(card_keys(card)));
         rows.truncate(area.height);
         rows.into()
     }
 
-    fn hint(&self, app: &App) -> String {
-        let is_reading = app.errors.snapshot.as_ref().is_some_and(|it| self.opened(it).is_some());
+    fn hint(&self, state: &State) -> String {
+        let is_reading = state.board.as_ref().is_some_and(|it| self.opened(it).is_some());
         let escape = if self.filter.is_narrowed() { "shows all" } else { "closes" };
         match self.mode {
             Mode::Search => "type to search · enter keeps it · esc drops it".to_owned(),
@@ -240,8 +236,8 @@ impl View for BoardView {
         }
     }
 
-    fn input(&mut self, input: &Input, app: &mut App) -> Flow {
-        let Some(snapshot) = app.errors.snapshot.clone() else { return Flow::Ignored };
+    fn input(&mut self, input: &Input, cx: &mut Context) -> Flow {
+        let Some(snapshot) = cx.board.clone() else { return Flow::Ignored };
         let (cards, opened) = (self.filter.listed(&snapshot), self.opened(&snapshot));
         let key = match (input, &self.mode) {
             (_, Mode::Search) => return self.search_input(input, &cards),
@@ -249,12 +245,12 @@ impl View for BoardView {
             (Input::Key(key), _) => *key,
         };
         let target = opened.or(self.pointed(&cards));
-        if let Some(flow) = target.and_then(|card| self.card_key(key, card, app)) {
+        if let Some(flow) = target.and_then(|card| self.card_key(key, card, cx)) {
             return flow;
         }
         match key {
-            Key::Char('e') => export::offer(app, &snapshot),
-            Key::Char('c') => offer_to_clear(app, &snapshot),
+            Key::Char('e') => export::offer(cx, &snapshot),
+            Key::Char('c') => offer_to_clear(cx, &snapshot),
             _ if opened.is_some() => return self.reading_key(key, &cards),
             _ => {
                 self.mode = Mode::List;
@@ -265,25 +261,17 @@ impl View for BoardView {
     }
 }
 
-fn offer_to_clear(app: &mut App, snapshot: &Snapshot) {
+fn offer_to_clear(cx: &mut Context, snapshot: &Snapshot) {
     let resolved = format!("Clear {}", format::count(snapshot.counts.resolved, "resolved card"));
     let dialog = Dialog::new("Clear cards for good?")
-        .choice('r', resolved, |app| app.act("clear", Action::ClearResolved))
-        .choice('a', format!("Clear all: {}", snapshot.counts), |app| {
-            app.act("clear", Action::Clear)
+        .choice('r', resolved, |cx| change(cx, "clear", boards::Action::ClearResolved))
+        .choice('a', format!("Clear all: {}", snapshot.counts), |cx| {
+            change(cx, "clear", boards::Action::Clear)
         })
         .fallback('n', "Keep them", |_| ());
-    app.open(dialog);
+    cx.open(dialog);
 }
 
-impl App {
-    fn act(&mut self, verb: &str, action: Action) {
-        let Some(session) = &self.session else { return };
-        self.show_outcome(verb, self.host.boards.act(&session.id, action));
-    }
-
-    fn show_outcome(&mut self, verb: &str, outcome: Result<(), Refusal>) {
-        self.flash = outcome.err().map(|refusal| format!("Cannot {verb}: {refusal}."));
-        self.follow_board();
-    }
+fn change(cx: &mut Context, verb: &'static str, action: boards::Action) {
+    cx.push(Action::Board(BoardRequest::Change(verb, action)));
 }

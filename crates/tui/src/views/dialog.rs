@@ -2,8 +2,8 @@
 
 use dshlens_term::{Frame, Input, Key, Line, Role};
 
-use super::{Action, Area, Cursor, Flow, View};
-use crate::app::App;
+use super::{Area, Cursor, Flow, View};
+use crate::context::{Context, DraftEdit, State, Then};
 
 pub(crate) struct Dialog {
     title: String,
@@ -16,13 +16,13 @@ pub(crate) struct Dialog {
     deliberate: bool,
     /// That letter, until the next key tells which it was.
     letter: Option<char>,
-    on_paste: Option<Action<String>>,
+    on_paste: Option<Then<String>>,
 }
 
 struct Choice {
     key: char,
     label: String,
-    action: Box<dyn FnOnce(&mut App)>,
+    action: Box<dyn FnOnce(&mut Context)>,
 }
 
 impl Dialog {
@@ -45,7 +45,7 @@ impl Dialog {
     }
 
     /// Takes a pasted word as the answer.
-    pub(crate) fn on_paste(self, action: impl FnOnce(&mut App, String) + 'static) -> Self {
+    pub(crate) fn on_paste(self, action: impl FnOnce(&mut Context, String) + 'static) -> Self {
         Self { on_paste: Some(Box::new(action)), ..self }
     }
 
@@ -62,7 +62,7 @@ impl Dialog {
         mut self,
         key: char,
         label: impl Into<String>,
-        action: impl FnOnce(&mut App) + 'static,
+        action: impl FnOnce(&mut Context) + 'static,
     ) -> Self {
         self.choices.push(Choice { key, label: label.into(), action: Box::new(action) });
         self
@@ -73,7 +73,7 @@ impl Dialog {
         mut self,
         key: char,
         label: impl Into<String>,
-        action: impl FnOnce(&mut App) + 'static,
+        action: impl FnOnce(&mut Context) + 'static,
     ) -> Self {
         self.fallback = Some(self.choices.len());
         self.choice(key, label, action)
@@ -100,7 +100,7 @@ impl View for Dialog {
         std::mem::replace(&mut self.body, note)
     }
 
-    fn frame(&self, _: &App, area: Area) -> Frame {
+    fn frame(&self, _: &State, area: Area) -> Frame {
         let mut rows = self.rows_above_choices(area.width);
         rows.truncate(area.below(self.choices.len()).height);
         rows.extend(self.cursor.rows(&self.choices, area.below(rows.len()), |choice, style| {
@@ -109,7 +109,7 @@ impl View for Dialog {
         rows.into()
     }
 
-    fn hint(&self, _: &App) -> String {
+    fn hint(&self, _: &State) -> String {
         let hint = if self.deliberate {
             "↑↓ or a letter selects · enter confirms"
         } else {
@@ -118,7 +118,7 @@ impl View for Dialog {
         hint.to_owned()
     }
 
-    fn input(&mut self, input: &Input, app: &mut App) -> Flow {
+    fn input(&mut self, input: &Input, cx: &mut Context) -> Flow {
         let letter = self.letter.take();
         let chosen = match *input {
             Input::Key(Key::Char(key)) if self.deliberate => {
@@ -127,8 +127,8 @@ impl View for Dialog {
                     (None, Some(index)) => {
                         (self.cursor, self.letter) = (Cursor::at(index), Some(key))
                     }
-                    (Some(letter), _) if app.views.is_empty() => {
-                        app.edit(Key::Char(letter));
+                    (Some(letter), _) => {
+                        cx.edit_draft(DraftEdit::Type(letter));
                         return Flow::Ignored;
                     }
                     _ => return Flow::Ignored,
@@ -145,12 +145,12 @@ impl View for Dialog {
             Input::Paste(ref text) => {
                 let is_word = text.split_whitespace().count() == 1;
                 let Some(action) = self.on_paste.take_if(|_| is_word) else { return Flow::Ignored };
-                action(app, text.trim().to_owned());
+                action(cx, text.trim().to_owned());
                 return Flow::Close;
             }
         };
         let Some(index) = chosen else { return Flow::Ignored };
-        (self.choices.swap_remove(index).action)(app);
+        (self.choices.swap_remove(index).action)(cx);
         Flow::Close
     }
 }

@@ -5,7 +5,7 @@ use std::cell::RefCell;
 use dshlens_term::{Frame, Input, Key, Line, Role};
 
 use super::{Area, Flow, Scroll, View, heading};
-use crate::app::App;
+use crate::context::{Context, State};
 
 /// Draws a page for a width. Rows that are wider are broken.
 pub(crate) type Page = Box<dyn Fn(usize) -> Vec<Line>>;
@@ -50,7 +50,7 @@ impl Pager {
 }
 
 impl View for Pager {
-    fn frame(&self, _: &App, area: Area) -> Frame {
+    fn frame(&self, _: &State, area: Area) -> Frame {
         let mut title = heading(&self.title);
         if self.pages.len() > 1 {
             title.push(format!(" {} of {}", self.current + 1, self.pages.len()), Role::Muted);
@@ -65,12 +65,12 @@ impl View for Pager {
         [vec![title], self.scroll.window(rows, area.below(1).height)].concat().into()
     }
 
-    fn hint(&self, _: &App) -> String {
+    fn hint(&self, _: &State) -> String {
         let turning = if self.pages.len() > 1 { "←→ older, newer · " } else { "" };
         format!("↑↓ scroll · {turning}esc closes")
     }
 
-    fn input(&mut self, input: &Input, _: &mut App) -> Flow {
+    fn input(&mut self, input: &Input, _: &mut Context) -> Flow {
         match *input {
             Input::Key(Key::Char('q') | Key::Ctrl('o')) => return Flow::Close,
             Input::Key(Key::Left) => self.turn(-1),

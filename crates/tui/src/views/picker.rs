@@ -3,9 +3,8 @@
 use dshlens_term::editor::Editor;
 use dshlens_term::{Frame, Input, Key, Line, Role, text};
 
-use super::{Action, Area, Cursor, Flow, View, heading, text_input};
-use crate::app::App;
-use crate::composer::with_mark;
+use super::{Area, Cursor, Flow, View, heading, text_input, with_mark};
+use crate::context::{Context, State, Then};
 
 const MAX_ROWS: usize = 12;
 
@@ -15,7 +14,7 @@ pub(crate) struct Picker<T> {
     filter: Editor,
     cursor: Cursor,
     /// Given `None` when the picker is dismissed.
-    action: Option<Action<Option<T>>>,
+    action: Option<Then<Option<T>>>,
 }
 
 struct Item<T> {
@@ -27,7 +26,7 @@ struct Item<T> {
 impl<T> Picker<T> {
     pub(crate) fn new(
         title: impl Into<String>,
-        action: impl FnOnce(&mut App, Option<T>) + 'static,
+        action: impl FnOnce(&mut Context, Option<T>) + 'static,
     ) -> Self {
         Self {
             title: title.into(),
@@ -76,16 +75,16 @@ impl<T> Picker<T> {
         (0..self.items.len()).filter(|index| matches(&self.items[*index])).collect()
     }
 
-    fn close(&mut self, app: &mut App, picked: Option<usize>) -> Flow {
+    fn close(&mut self, cx: &mut Context, picked: Option<usize>) -> Flow {
         if let Some(action) = self.action.take() {
-            action(app, picked.map(|index| self.items.swap_remove(index).value));
+            action(cx, picked.map(|index| self.items.swap_remove(index).value));
         }
         Flow::Close
     }
 }
 
 impl<T> View for Picker<T> {
-    fn frame(&self, _: &App, area: Area) -> Frame {
+    fn frame(&self, _: &State, area: Area) -> Frame {
         let mut frame = Frame::from(vec![heading(&self.title)]);
         frame.append(with_mark(self.filter.frame(area.width.saturating_sub(2), 1)));
         let widest = self.items.iter().map(|item| text::width(&item.label)).max().unwrap_or(0);
@@ -108,16 +107,16 @@ impl<T> View for Picker<T> {
         frame
     }
 
-    fn hint(&self, _: &App) -> String {
+    fn hint(&self, _: &State) -> String {
         "type to filter · enter picks · esc closes".to_owned()
     }
 
-    fn input(&mut self, input: &Input, app: &mut App) -> Flow {
+    fn input(&mut self, input: &Input, cx: &mut Context) -> Flow {
         let matching = self.matching();
         match *input {
-            Input::Key(Key::Escape | Key::Ctrl('c')) => self.close(app, None),
+            Input::Key(Key::Escape | Key::Ctrl('c')) => self.close(cx, None),
             Input::Key(Key::Enter) => match matching.get(self.cursor.index(matching.len())) {
-                Some(index) => self.close(app, Some(*index)),
+                Some(index) => self.close(cx, Some(*index)),
                 None => Flow::Handled,
             },
             Input::Key(key) if self.cursor.press(key, matching.len()) => Flow::Handled,

@@ -3,16 +3,15 @@
 use dshlens_term::editor::Editor;
 use dshlens_term::{Caret, Frame, Input, Key, Line};
 
-use super::{Action, Area, Flow, View, heading};
-use crate::app::App;
-use crate::composer::with_mark;
+use super::{Area, Flow, View, heading, with_mark};
+use crate::context::{Context, State, Then};
 
 pub(crate) struct TextInput {
     title: String,
     editor: Editor,
     is_secret: bool,
     /// Given the trimmed text, or `None` when the input is dismissed.
-    action: Option<Action<Option<String>>>,
+    action: Option<Then<Option<String>>>,
 }
 
 impl TextInput {
@@ -20,11 +19,11 @@ impl TextInput {
     pub(crate) fn new(
         title: impl Into<String>,
         initial: &str,
-        action: impl FnOnce(&mut App, String) + 'static,
+        action: impl FnOnce(&mut Context, String) + 'static,
     ) -> Self {
-        let input = Self::secret(title, |app, text| {
+        let input = Self::secret(title, |cx, text| {
             if let Some(text) = text {
-                action(app, text);
+                action(cx, text);
             }
         });
         Self { is_secret: false, ..input.filled(initial) }
@@ -38,7 +37,7 @@ impl TextInput {
     /// The text is never drawn.
     pub(crate) fn secret(
         title: impl Into<String>,
-        action: impl FnOnce(&mut App, Option<String>) + 'static,
+        action: impl FnOnce(&mut Context, Option<String>) + 'static,
     ) -> Self {
         Self {
             title: title.into(),
@@ -50,7 +49,7 @@ impl TextInput {
 }
 
 impl View for TextInput {
-    fn frame(&self, _: &App, area: Area) -> Frame {
+    fn frame(&self, _: &State, area: Area) -> Frame {
         let mut frame = Frame::from(vec![heading(&self.title)]);
         frame.append(with_mark(if self.is_secret {
             let dots = self.editor.text().chars().count().min(32);
@@ -64,18 +63,18 @@ impl View for TextInput {
         frame
     }
 
-    fn hint(&self, _: &App) -> String {
+    fn hint(&self, _: &State) -> String {
         "enter confirms · esc cancels".to_owned()
     }
 
-    fn input(&mut self, input: &Input, app: &mut App) -> Flow {
+    fn input(&mut self, input: &Input, cx: &mut Context) -> Flow {
         let text = match input {
             Input::Key(Key::Enter) => Some(self.editor.take().trim().to_owned()),
             Input::Key(Key::Escape | Key::Ctrl('c')) => None,
             _ => return edit_line(&mut self.editor, input),
         };
         if let Some(action) = self.action.take() {
-            action(app, text);
+            action(cx, text);
         }
         Flow::Close
     }

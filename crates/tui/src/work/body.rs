@@ -6,7 +6,7 @@ use dshlens_term::markdown::Markdown;
 use dshlens_term::{Line, Role, Style, text};
 
 use super::rows;
-use crate::app::App;
+use crate::context::State;
 use crate::printer::Printer;
 use crate::views::Scroll;
 use crate::{cards, format};
@@ -38,7 +38,7 @@ impl Body {
     pub(super) fn window(
         &mut self,
         item: &Item,
-        app: &App,
+        state: &State,
         scroll: &Scroll,
         (width, height): (usize, usize),
     ) -> Vec<Line> {
@@ -49,7 +49,7 @@ impl Body {
         }
         let changing = match (item.agent(), &item.kind) {
             (Some(agent), _) => self.follow(agent, width),
-            (_, Kind::Workflow(workflow)) => members(item, workflow, app, width),
+            (_, Kind::Workflow(workflow)) => members(item, workflow, state, width),
             _ if self.rows.is_empty() => Line::muted(why_empty(item)).confined(width, &Line::new()),
             _ => Vec::new(),
         };
@@ -135,9 +135,9 @@ fn why_empty(item: &Item) -> &'static str {
     }
 }
 
-fn members(item: &Item, workflow: &Workflow, app: &App, width: usize) -> Vec<Line> {
-    let members = app.work().map(|work| work.under(&item.id)).unwrap_or_default();
-    let row = |item| rows::one_line(Row { item, depth: 0 }, Style::default(), app, width);
+fn members(item: &Item, workflow: &Workflow, state: &State, width: usize) -> Vec<Line> {
+    let members = state.work().map(|work| work.under(&item.id)).unwrap_or_default();
+    let row = |item| rows::one_line(Row { item, depth: 0 }, Style::default(), state, width);
     let gap = (workflow.log.received() > 0 && !members.is_empty()).then(Line::new);
     // A stack trace would push the message that it belongs to out of view.
     let error = (workflow.error.iter().flat_map(|error| error.lines()))

@@ -6,7 +6,8 @@ use dshlens_lens::work::{Id, MAX_FINISHED, Row};
 use dshlens_term::{Frame, Input, Key, Line, Role};
 
 use super::rows::{self, Table};
-use crate::app::App;
+use super::{detail, stop};
+use crate::context::{Context, State};
 use crate::views::{Area, Cursor, Flow, View, heading};
 
 /// The cells that a list's pointer takes.
@@ -38,9 +39,9 @@ impl List {
     }
 
     /// For a hint or a key that comes before the first frame.
-    fn select_something(&self, app: &App) {
+    fn select_something(&self, state: &State) {
         if self.selected.borrow().is_none() {
-            self.settle(&lists(app));
+            self.settle(&lists(state));
         }
     }
 
@@ -61,16 +62,16 @@ impl List {
         true
     }
 
-    fn active_rows(&self, active: &[Row], app: &App, area: Area) -> Vec<Line> {
+    fn active_rows(&self, active: &[Row], state: &State, area: Area) -> Vec<Line> {
         let width = area.width.saturating_sub(POINTER);
         let has_room = lines_wanted(active, area.width) <= area.height;
         let is_tall = |row: &Row| has_room && rows::wants_two_lines(row.item, area.width);
         let drawn = self.cursors.borrow()[0].rows(active, area, |row, style| match is_tall(row) {
-            true => rows::first_line(*row, style, app, width),
-            false => rows::one_line(*row, style, app, width),
+            true => rows::first_line(*row, style, state, width),
+            false => rows::one_line(*row, style, state, width),
         });
         let mut second_lines = active.iter().map(|row| {
-            is_tall(row).then(|| Line::plain("  ").then(&rows::second_line(*row, app, width)))
+            is_tall(row).then(|| Line::plain("  ").then(&rows::second_line(*row, state, width)))
         });
         drawn
             .into_iter()
@@ -81,14 +82,14 @@ impl List {
 }
 
 impl View for List {
-    fn frame(&self, app: &App, area: Area) -> Frame {
-        let lists = lists(app);
+    fn frame(&self, state: &State, area: Area) -> Frame {
+        let lists = lists(state);
         let selected = self.settle(&lists);
         let [active, finished] = &lists;
         let within =
             |list, height| Area { height, focused: area.focused && selected == Some(list), ..area };
 
-        let running = app.running_work().unwrap_or_else(|| "nothing is running".to_owned());
+        let running = super::running(state).unwrap_or_else(|| "nothing is running".to_owned());
         let mut lines = vec![heading("Work").and(format!(" · {running}"), Role::Muted)];
         if selected.is_none() {
             let empty = Line::muted("  Subagents, background jobs and workflows appear here.");
@@ -111,24 +112,24 @@ impl View for List {
             }
         };
         if height > 0 {
-            lines.extend(self.active_rows(active, app, within(0, height)));
+            lines.extend(self.active_rows(active, state, within(0, height)));
         }
         if let (false, left @ 1..) = (finished.is_empty(), area.height.saturating_sub(lines.len()))
         {
             if left > 1 {
-                lines.push(finished_heading(app));
+                lines.push(finished_heading(state));
             }
-            let table = Table::new(finished, app, area.width.saturating_sub(POINTER));
+            let table = Table::new(finished, state, area.width.saturating_sub(POINTER));
             let area = within(1, area.height - lines.len());
             let cursor = &self.cursors.borrow()[1];
-            lines.extend(cursor.rows(finished, area, |row, style| table.row(*row, style, app)));
+            lines.extend(cursor.rows(finished, area, |row, style| table.row(*row, style, state)));
         }
         lines.into()
     }
 
-    fn hint(&self, app: &App) -> String {
-        self.select_something(app);
-        match self.selected.borrow().as_ref().and_then(|id| app.work_item(id)) {
+    fn hint(&self, state: &State) -> String {
+        self.select_something(state);
+        match self.selected.borrow().as_ref().and_then(|id| state.work_item(id)) {
             Some(item) if item.is_active() => "↑↓ · enter opens · x stops · esc closes",
             Some(_) => "↑↓ · enter opens · esc closes",
             None => "esc closes",
@@ -136,34 +137,34 @@ impl View for List {
         .to_owned()
     }
 
-    fn input(&mut self, input: &Input, app: &mut App) -> Flow {
+    fn input(&mut self, input: &Input, cx: &mut Context) -> Flow {
         let Input::Key(key) = *input else { return Flow::Ignored };
-        self.select_something(app);
+        self.select_something(cx);
         match (key, self.selected.get_mut().clone()) {
             (Key::Char('q'), _) => return Flow::Close,
-            (Key::Enter | Key::Right, Some(id)) => app.open_work_item(id),
-            (Key::Char('x') | Key::Ctrl('x'), Some(id)) => app.offer_to_stop(&id),
-            _ => return Flow::handled_if(self.move_pointer(key, &lists(app))),
+            (Key::Enter | Key::Right, Some(id)) => detail::open(cx, id),
+            (Key::Char('x') | Key::Ctrl('x'), Some(id)) => stop::offer(cx, &id),
+            _ => return Flow::handled_if(self.move_pointer(key, &lists(cx))),
         }
         Flow::Handled
     }
 
-    fn is_animated(&self, app: &App) -> bool {
-        app.work_counts().total() > 0
+    fn is_animated(&self, state: &State) -> bool {
+        state.work_counts().total() > 0
     }
 }
 
-fn lists(app: &App) -> [Vec<Row<'_>>; 2] {
-    app.work().map(|work| [work.active(), work.finished()]).unwrap_or_default()
+fn lists(state: &State) -> [Vec<Row<'_>>; 2] {
+    state.work().map(|work| [work.active(), work.finished()]).unwrap_or_default()
 }
 
 fn lines_wanted(rows: &[Row], width: usize) -> usize {
     rows.len() + rows.iter().filter(|row| rows::wants_two_lines(row.item, width)).count()
 }
 
-fn finished_heading(app: &App) -> Line {
+fn finished_heading(state: &State) -> Line {
     let heading = Line::styled("Finished", Role::Plain.bold());
-    match app.work().is_some_and(|work| work.has_dropped()) {
+    match state.work().is_some_and(|work| work.has_dropped()) {
         true => heading.and(format!(" · the latest {MAX_FINISHED}"), Role::Muted),
         false => heading,
     }

@@ -1,9 +1,9 @@
 //! An item as a row. One set of rules serves every provider: a fact that the item lacks is left out.
 
-use dshlens_lens::work::{Child, Inside, Item, Kind, Outcome, Row, State, Timeline};
+use dshlens_lens::work::{self, Child, Inside, Item, Kind, Outcome, Row, Timeline};
 use dshlens_term::{Line, Role, Style};
 
-use crate::app::App;
+use crate::context::State;
 use crate::{cards, format};
 
 /// What clipping leaves of a label or a target before whole facts are dropped.
@@ -40,14 +40,16 @@ pub(super) fn label(item: &Item) -> String {
 }
 
 /// Only work that is seen to be under way moves.
-pub(super) fn mark(item: &Item, app: &App) -> Line {
+pub(super) fn mark(item: &Item, state: &State) -> Line {
     let (mark, role) = match (&item.state, &item.kind) {
-        (State::Ended(outcome), _) => {
+        (work::State::Ended(outcome), _) => {
             let (mark, _, role) = verdict(outcome);
             (mark, role)
         }
-        (State::Stopping, _) => ("◐", Role::Warning),
-        _ if item.agent().is_some_and(|agent| agent.is_in_turn()) => (app.spinner(), Role::Accent),
+        (work::State::Stopping, _) => ("◐", Role::Warning),
+        _ if item.agent().is_some_and(|agent| agent.is_in_turn()) => {
+            (state.spinner(), Role::Accent)
+        }
         (_, Kind::Child(_)) => ("●", Role::Accent),
         (_, Kind::Job(_)) => ("•", Role::Accent),
         (_, Kind::Workflow(_)) => ("◆", Role::Accent),
@@ -65,8 +67,8 @@ fn verdict(outcome: &Outcome) -> (&'static str, &str, Role) {
     }
 }
 
-pub(super) fn facts(item: &Item, app: &App) -> Facts {
-    let now = app.wall_clock();
+pub(super) fn facts(item: &Item, state: &State) -> Facts {
+    let now = state.wall_clock();
     let time = match item.agent().filter(|_| item.is_active()) {
         Some(agent) => agent.active_time(now),
         None => item.elapsed(now),
@@ -75,7 +77,7 @@ pub(super) fn facts(item: &Item, app: &App) -> Facts {
         what(item).map(|what| fact(3, what, Role::Muted)),
         time.map(|time| fact(2, format::duration(time), Role::Muted)),
     ];
-    let mut doing: Vec<Fact> = state(item).into_iter().collect();
+    let mut doing: Vec<Fact> = status(item).into_iter().collect();
     if let Kind::Workflow(workflow) = &item.kind {
         let started = format::count(workflow.members_started as usize, "member");
         doing.push(fact(4, started, Role::Muted));
@@ -96,14 +98,14 @@ fn what(item: &Item) -> Option<&str> {
     }
 }
 
-fn state(item: &Item) -> Option<Fact> {
+fn status(item: &Item) -> Option<Fact> {
     let published = |text: &str| elastic(1, Line::plain(format::one_line(text)));
     match (&item.state, &item.kind) {
-        (State::Ended(outcome), _) => {
+        (work::State::Ended(outcome), _) => {
             let (_, word, role) = verdict(outcome);
             Some(fact(1, word, role))
         }
-        (State::Stopping, _) => Some(fact(1, "stopping", Role::Warning)),
+        (work::State::Stopping, _) => Some(fact(1, "stopping", Role::Warning)),
         (_, Kind::Child(Child { inside: Inside::Observed(agent), .. })) => {
             let doing = agent.doing();
             let target =
@@ -122,30 +124,30 @@ fn state(item: &Item) -> Option<Fact> {
 /// Whether the row is better on two lines at this width.
 pub(super) fn wants_two_lines(item: &Item, width: usize) -> bool {
     let needed = if item.agent().is_some() { 120 } else { 60 };
-    item.is_active() && width < needed && state(item).is_some()
+    item.is_active() && width < needed && status(item).is_some()
 }
 
-pub(super) fn one_line(row: Row, style: Style, app: &App, width: usize) -> Line {
-    let Facts { identity, doing } = facts(row.item, app);
+pub(super) fn one_line(row: Row, style: Style, state: &State, width: usize) -> Line {
+    let Facts { identity, doing } = facts(row.item, state);
     let facts = [name(row, style)].into_iter().chain(identity).chain(doing).collect();
-    joined(lead(row, app), facts, width)
+    joined(lead(row, state), facts, width)
 }
 
-pub(super) fn first_line(row: Row, style: Style, app: &App, width: usize) -> Line {
-    let facts = [name(row, style)].into_iter().chain(facts(row.item, app).identity).collect();
-    joined(lead(row, app), facts, width)
+pub(super) fn first_line(row: Row, style: Style, state: &State, width: usize) -> Line {
+    let facts = [name(row, style)].into_iter().chain(facts(row.item, state).identity).collect();
+    joined(lead(row, state), facts, width)
 }
 
-pub(super) fn second_line(row: Row, app: &App, width: usize) -> Line {
-    joined(indent(row).and("  ", Role::Plain), facts(row.item, app).doing, width)
+pub(super) fn second_line(row: Row, state: &State, width: usize) -> Line {
+    joined(indent(row).and("  ", Role::Plain), facts(row.item, state).doing, width)
 }
 
 fn indent(row: Row) -> Line {
     Line::plain("  ".repeat(row.depth.min(MAX_INDENT)))
 }
 
-fn lead(row: Row, app: &App) -> Line {
-    indent(row).then(&mark(row.item, app))
+fn lead(row: Row, state: &State) -> Line {
+    indent(row).then(&mark(row.item, state))
 }
 
 fn name(row: Row, style: Style) -> Fact {
@@ -187,22 +189,22 @@ pub(super) struct Table {
 }
 
 impl Table {
-    pub(super) fn new(rows: &[Row], app: &App, width: usize) -> Self {
+    pub(super) fn new(rows: &[Row], state: &State, width: usize) -> Self {
         let widest = |cell: &dyn Fn(Row) -> Line| {
             rows.iter().map(|row| cell(*row).width()).max().unwrap_or(0)
         };
         let outcome = widest(&outcome).min(MIN_CLIPPED);
-        let time = widest(&|row| duration(row, app)).min(TIME_WIDTH);
+        let time = widest(&|row| duration(row, state)).min(TIME_WIDTH);
         let rest = width.saturating_sub(outcome + time + 3);
         let bar = (rest / 4).min(24);
-        let name = widest(&|row| named(row, Style::default(), app, usize::MAX)).min(rest - bar);
+        let name = widest(&|row| named(row, Style::default(), state, usize::MAX)).min(rest - bar);
         let timeline = Timeline::new(rows.iter().flat_map(|row| &row.item.runs));
         Self { timeline, name, outcome, time, bar }
     }
 
-    pub(super) fn row(&self, row: Row, style: Style, app: &App) -> Line {
-        let time = duration(row, app);
-        let mut line = named(row, style, app, self.name).fitted(self.name).and(" ", Role::Plain);
+    pub(super) fn row(&self, row: Row, style: Style, state: &State) -> Line {
+        let time = duration(row, state);
+        let mut line = named(row, style, state, self.name).fitted(self.name).and(" ", Role::Plain);
         line.append(&outcome(row).fitted(self.outcome));
         line.push(" ".repeat(1 + self.time.saturating_sub(time.width())), Role::Plain);
         line.append(&time.and(" ", Role::Plain));
@@ -215,18 +217,18 @@ impl Table {
 }
 
 /// The mark and the name, and what it is where that fits too.
-fn named(row: Row, style: Style, app: &App, width: usize) -> Line {
-    let line = lead(row, app).then(&name(row, style).line);
+fn named(row: Row, style: Style, state: &State, width: usize) -> Line {
+    let line = lead(row, state).then(&name(row, style).line);
     let whole = what(row.item).map(|what| line.clone().and(format!(" · {what}"), Role::Muted));
     whole.filter(|whole| whole.width() <= width).unwrap_or(line)
 }
 
 fn outcome(row: Row) -> Line {
-    state(row.item).map(|fact| fact.line).unwrap_or_default()
+    status(row.item).map(|fact| fact.line).unwrap_or_default()
 }
 
-fn duration(row: Row, app: &App) -> Line {
-    Line::muted(row.item.elapsed(app.wall_clock()).map(format::duration).unwrap_or_default())
+fn duration(row: Row, state: &State) -> Line {
+    Line::muted(row.item.elapsed(state.wall_clock()).map(format::duration).unwrap_or_default())
 }
 
 #[cfg(test)]

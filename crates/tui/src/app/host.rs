@@ -1,65 +1,52 @@
-//! DSH's life: starting it, the handshake, its news, and its death.
+//! Starts DSH, handles its messages and notices when it exits.
 
 use dshlens_harness::launch::Dsh;
-use dshlens_harness::link::{CallError, Incoming};
-use dshlens_harness::protocol::{Greeting, Hello, Notification, Origin, refusal_of_old};
+use dshlens_harness::link::{CallError, Incoming, RequestId};
+use dshlens_harness::protocol::{Call, Greeting, Hello, Notification, Origin, refusal_of_old};
 use dshlens_harness::{Pending, pin};
 use dshlens_lens::boards::Boards;
 use dshlens_lens::terminal_runs::TerminalRuns;
 use dshlens_lens::transcript::Entry;
 use dshlens_term::tty::Waker;
 
-use crate::app::App;
-use crate::errands::Errand;
+use super::App;
+use super::errands::Errand;
+use crate::context::{Action, Phase};
 use crate::printer::NOTABLE_TURN;
 use crate::views::Dialog;
-use crate::{Ending, Start, commands, trouble};
+use crate::{Ending, Start, session_browser, trouble};
 
-pub(crate) struct Host {
+pub(super) struct Host {
     /// Before `dsh`, so that it is dropped, and saves its cards, while DSH still runs.
-    pub(crate) boards: Boards,
-    pub(crate) dsh: Option<Dsh>,
-    pub(crate) terminal_runs: TerminalRuns,
-    pub(crate) pending: Pending<App>,
-    pub(crate) phase: Phase,
-    pub(crate) greeting: Option<Greeting>,
-    pub(crate) waker: Waker,
-}
-
-#[derive(Clone, Copy, PartialEq, Eq)]
-pub(crate) enum Phase {
-    Booting,
-    /// Opening a session, or waiting for the person to pick one.
-    Opening,
-    /// Checking the sandbox and the key, before the first prompt is let through.
-    Checking,
-    Ready,
-    Stopped,
+    pub(super) boards: Boards,
+    pub(super) dsh: Option<Dsh>,
+    pub(super) terminal_runs: TerminalRuns,
+    pub(super) pending: Pending<App>,
+    pub(super) waker: Waker,
 }
 
 impl Host {
-    pub(crate) fn new(waker: Waker) -> Self {
+    pub(super) fn new(waker: Waker) -> Self {
         let boards_waker = waker.clone();
         Self {
             boards: Boards::new(move || boards_waker.wake()),
             dsh: None,
             terminal_runs: TerminalRuns::default(),
             pending: Pending::default(),
-            phase: Phase::Booting,
-            greeting: None,
             waker,
         }
     }
 }
 
 impl App {
-    pub(crate) fn start_dsh(&mut self) {
+    pub(super) fn start_dsh(&mut self) {
         let waker = self.host.waker.clone();
-        match self.options.launch.start(move || waker.wake()) {
+        match self.state.options.launch.start(move || waker.wake()) {
             Ok(dsh) => {
-                let deadline = self.options.handshake_deadline;
+                let deadline = self.state.options.handshake_deadline;
                 self.host.pending.send(&dsh.link, &Hello {}, deadline, Self::greeted);
-                (self.host.dsh, self.host.phase) = (Some(dsh), Phase::Booting);
+                self.host.dsh = Some(dsh);
+                self.state.phase = Phase::Booting;
             }
             Err(error) => self.ending = Some(Ending::Failed(error.to_string())),
         }
@@ -77,17 +64,17 @@ impl App {
             self.printer.warn(&notice);
         }
         self.host.dsh.iter().for_each(|dsh| self.host.boards.connect(&dsh.link));
-        (self.host.greeting, self.host.phase) = (Some(greeting), Phase::Opening);
-        match self.options.start.clone() {
+        self.state.phase = Phase::Opening;
+        match self.state.options.start.clone() {
             Start::New => self.open_session(Origin::New),
             Start::Resume(id) => self.open_session(Origin::Resume(id)),
-            Start::Browse => commands::sessions::browse(self, ""),
+            Start::Browse => self.run(|cx| session_browser::open(cx, "")),
         }
     }
 
     fn failed_start(&mut self, error: &CallError) -> String {
         let last_words = self.stop_dsh();
-        let launch = &self.options.launch;
+        let launch = &self.state.options.launch;
         let cause = match error {
             CallError::TimedOut(deadline) => format!(
                 "did not answer the handshake within {} s (DSHLENS_HANDSHAKE_SECONDS allows longer)",
@@ -114,7 +101,7 @@ impl App {
 
     /// Returns how DSH ended and what it last said.
     fn stop_dsh(&mut self) -> String {
-        self.host.phase = Phase::Stopped;
+        self.state.phase = Phase::Stopped;
         self.host.boards.disconnect();
         self.host.terminal_runs = TerminalRuns::default();
         let Some(mut dsh) = self.host.dsh.take() else { return String::new() };
@@ -122,8 +109,20 @@ impl App {
         trouble::last_words(status, &dsh.complaints())
     }
 
+    /// Calls the plugin, and runs `then` when the reply or the deadline comes.
+    pub(super) fn try_call<C: Call>(
+        &mut self,
+        params: &C,
+        then: impl FnOnce(&mut Self, Result<C::Reply, CallError>) + 'static,
+    ) {
+        match &self.host.dsh {
+            Some(dsh) => drop(self.host.pending.send(&dsh.link, params, C::DEADLINE, then)),
+            None => then(self, Err(CallError::Closed)),
+        }
+    }
+
     /// Handles one message or overdue call. Returns whether there was one.
-    pub(crate) fn take_news(&mut self) -> bool {
+    pub(super) fn take_news(&mut self) -> bool {
         if self.follow_board() {
             return true;
         }
@@ -149,7 +148,7 @@ impl App {
                     self.send_next();
                 }
             }
-            Incoming::Unreadable(what) if self.host.phase != Phase::Booting => {
+            Incoming::Unreadable(what) if self.state.phase != Phase::Booting => {
                 self.flash = Some(format!("DSH wrote something unreadable: {what}"));
             }
             Incoming::Unreadable(_) => {}
@@ -161,7 +160,7 @@ impl App {
     fn hear(&mut self, news: &Notification) {
         self.host.boards.hear(news);
         self.host.terminal_runs.hear(news);
-        let Some(session) = &mut self.session else { return };
+        let Some(session) = &mut self.state.session else { return };
         let entries = session.apply(news);
         if !entries.is_empty() || matches!(news, Notification::JobOutput(_)) {
             self.last_output = Some(self.now);
@@ -179,7 +178,7 @@ impl App {
     }
 
     fn dsh_died(&mut self) {
-        let was_booting = self.host.phase == Phase::Booting;
+        let was_booting = self.state.phase == Phase::Booting;
         let last_words = if was_booting { String::new() } else { self.stop_dsh() };
         for then in self.host.pending.take_all() {
             then(self, Err(CallError::Closed));
@@ -188,7 +187,7 @@ impl App {
             return;
         }
         self.withdraw_asks(|_| true);
-        if let Some(session) = &mut self.session {
+        if let Some(session) = &mut self.state.session {
             self.printer.entries(session.abandon());
         }
         self.recover_dropped_prompts();
@@ -196,19 +195,26 @@ impl App {
         self.offer_restart();
     }
 
-    pub(crate) fn offer_restart(&mut self) {
+    /// Closes asks that can no longer be answered. A half-written answer goes to the composer.
+    fn withdraw_asks(&mut self, is_moot: impl Fn(Option<RequestId>) -> bool) {
+        self.composer.restore(&self.asks.withdraw(is_moot));
+    }
+
+    pub(super) fn offer_restart(&mut self) {
         let dialog = Dialog::new("Restart DSH and resume this session?")
-            .choice('r', "Restart and resume", |app| {
-                // With no session yet, the start that was asked for still stands.
-                if let Some(session) = &app.session {
-                    app.options.start = match session.transcript.has_turns() {
-                        true => Start::Resume(session.id.clone()),
-                        false => Start::New,
-                    };
-                }
-                app.start_dsh();
-            })
-            .choice('q', "Quit", |app| app.ending = Some(Ending::Quit));
-        self.interrupt(None, dialog);
+            .choice('r', "Restart and resume", |cx| cx.push(Action::RestartDsh))
+            .choice('q', "Quit", |cx| cx.push(Action::End(Ending::Quit)));
+        self.run(|cx| cx.interrupt(dialog));
+    }
+
+    pub(super) fn restart_dsh(&mut self) {
+        // With no session yet, the start that was asked for still stands.
+        if let Some(session) = &self.state.session {
+            self.state.options.start = match session.transcript.has_turns() {
+                true => Start::Resume(session.id.clone()),
+                false => Start::New,
+            };
+        }
+        self.start_dsh();
     }
 }

@@ -8,22 +8,22 @@ use dshlens_lens::boards::{Stream, exit_of};
 use dshlens_lens::own_command::notice;
 use dshlens_lens::transcript::ToolRun;
 
-use crate::app::App;
+use super::App;
 
-pub(crate) struct OwnCommand {
-    pub(crate) run: ToolRun,
-    pub(crate) call: RequestId,
+pub(super) struct OwnCommand {
+    pub(super) run: ToolRun,
+    pub(super) call: RequestId,
     to_board: Stream,
 }
 
 /// The command in a line that starts with `!`.
-pub(crate) fn parse(text: &str) -> Option<&str> {
+pub(super) fn parse(text: &str) -> Option<&str> {
     text.strip_prefix('!').map(str::trim).filter(|command| !command.is_empty())
 }
 
 impl App {
-    pub(crate) fn run_own_command(&mut self, command: &str) {
-        let (Some(session), Some(dsh)) = (&self.session, &self.host.dsh) else { return };
+    pub(super) fn run_own_command(&mut self, command: &str) {
+        let (Some(session), Some(dsh)) = (&self.state.session, &self.host.dsh) else { return };
         let directory = session.projections.working_directory.as_ref().unwrap_or(&session.cwd);
         let params = RunShell {
             command: ShellCommand {
@@ -47,15 +47,15 @@ impl App {
                 };
                 to_board.finish(exit_of(Ending::of(exit.code, exit.signal.as_deref())));
                 let notice = notice(&ran, &exit, run.tail.text(), &app.host.boards.secrets());
-                app.call("tell the agent of the command", &notice, |_, ()| ());
-                run.finish_own_command(exit, app.wall_clock());
+                app.run(|cx| cx.call("tell the agent of the command", &notice, |_, ()| ()));
+                run.finish_own_command(exit, app.state.wall_clock());
                 app.printer.own_command(run);
             });
-        let run = ToolRun::own_command(command, self.wall_clock());
+        let run = ToolRun::own_command(command, self.state.wall_clock());
         self.own_command = Some(OwnCommand { run, call, to_board });
     }
 
-    pub(crate) fn own_command_printed(&mut self, output: &ShellOutput) {
+    pub(super) fn own_command_printed(&mut self, output: &ShellOutput) {
         if let Some(command) = &mut self.own_command {
             output.chunks.iter().for_each(|chunk| command.run.tail.push(chunk));
             command.to_board.feed(&output.chunks, &output.spills);

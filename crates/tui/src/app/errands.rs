@@ -6,9 +6,9 @@ use std::process::Command;
 use dshlens_term::Screen;
 use dshlens_term::tty::Tty;
 
-use crate::app::App;
+use super::App;
 
-pub(crate) enum Errand {
+pub(super) enum Errand {
     Bell,
     Copy(String),
     Suspend,
@@ -16,14 +16,14 @@ pub(crate) enum Errand {
 }
 
 impl App {
-    pub(crate) fn run_errand(
+    pub(super) fn run_errand(
         &mut self,
         errand: Errand,
         tty: &mut Tty,
         screen: &mut Screen,
     ) -> io::Result<()> {
         if matches!(errand, Errand::Suspend | Errand::EditDraft) {
-            tty.write(&screen.release(&self.printer.take(), self.size, self.theme))?;
+            tty.write(&screen.release(&self.printer.take(), self.state.size, self.state.theme))?;
             self.asks.disturb();
         }
         match errand {
@@ -35,7 +35,8 @@ impl App {
                 Err(error) => self.printer.error(&format!("The draft is unchanged: {error}")),
             },
         }
-        (self.size, self.now) = (tty.size(), std::time::Instant::now());
+        self.state.size = tty.size();
+        self.now = std::time::Instant::now();
         Ok(())
     }
 }

@@ -9,9 +9,9 @@ use dshlens_lens::Session;
 use dshlens_lens::transcript::Transcript;
 use dshlens_term::Line;
 
-use crate::app::App;
-use crate::host::Phase;
-use crate::{Ending, Start, format, trouble};
+use super::App;
+use crate::context::{Action, Phase};
+use crate::{Ending, Start, format, setup, trouble};
 
 /// DSH resumes a shorter session about as fast as it boots, and then with proper tool cards.
 const PREVIEW_FROM_EVENTS: u64 = 5000;
@@ -19,23 +19,36 @@ const PREVIEW_ROWS: usize = 300;
 
 impl App {
     /// The session in use stays open until the new one has opened.
-    pub(crate) fn open_session(&mut self, origin: Origin) {
+    pub(super) fn open_session(&mut self, origin: Origin) {
         if self.host.dsh.is_none() {
             return self.offer_restart();
         }
-        let cwd = self.cwd().to_string_lossy().into_owned();
-        let before = std::mem::replace(&mut self.host.phase, Phase::Opening);
+        // At the start, the preview is under way already.
+        if let (Origin::Resume(id), None, Start::Browse) =
+            (&origin, &self.state.session, &self.state.options.start)
+        {
+            self.preview(id.clone());
+        }
+        let cwd = self.state.cwd().to_string_lossy().into_owned();
+        let before = std::mem::replace(&mut self.state.phase, Phase::Opening);
         // A fork would go back to the preset of its day, and a restart perhaps to the default.
         let carries_on = matches!(origin, Origin::Fork(..)) || before != Phase::Ready;
-        let preset = self.permission_preset().filter(|_| carries_on).map(str::to_owned);
+        let preset = self.state.permission_preset().filter(|_| carries_on).map(str::to_owned);
         self.try_call(
             &OpenSession { cwd, origin: origin.clone() },
             move |app, opened| match opened {
                 Ok(()) => {
-                    if let Some(preset) = preset.filter(|it| app.permission_preset() != Some(it)) {
+                    if let Some(preset) =
+                        preset.filter(|it| app.state.permission_preset() != Some(it))
+                    {
                         app.unsent.put_first(format!("/permission {preset}"));
                     }
-                    if before == Phase::Ready { app.become_ready() } else { app.check_setup() }
+                    if before == Phase::Ready {
+                        app.become_ready()
+                    } else {
+                        app.state.phase = Phase::Checking;
+                        app.run(setup::check)
+                    }
                 }
                 Err(CallError::Closed) => {}
                 Err(error) if before == Phase::Ready => {
@@ -49,23 +62,23 @@ impl App {
         );
     }
 
-    pub(crate) fn become_ready(&mut self) {
+    pub(super) fn become_ready(&mut self) {
         if self.host.dsh.is_some() {
-            self.host.phase = Phase::Ready;
+            self.state.phase = Phase::Ready;
             self.send_next();
         }
     }
 
-    pub(crate) fn enter_session(&mut self, opened: Opened) {
+    pub(super) fn enter_session(&mut self, opened: Opened) {
         let copy_of = opened.copy_of.clone();
         let origin = copy_of.as_ref().unwrap_or(&opened.session);
         let previewed = self.previewed.take().filter(|(id, _)| id == origin);
         let (session, history) = Session::open(opened, previewed.map_or(0, |(_, unseen)| unseen));
         let (id, has_turns) = (session.id.clone(), session.transcript.has_turns());
-        let cwd_before = self.cwd();
+        let cwd_before = self.state.cwd();
         self.printer.set_cwd(&session.cwd);
         self.host.boards.open(&id);
-        match self.session.replace(session) {
+        match self.state.session.replace(session) {
             // Its history is still on the screen.
             Some(same) if same.id == id => {
                 return self.printer.note("DSH restarted and the session resumed.");
@@ -97,27 +110,27 @@ impl App {
                  continues here as a copy; the original is unchanged."
             ));
         }
-        let place = format::home_relative(&self.cwd());
-        if !self.cwd().is_dir() {
+        let place = format::home_relative(&self.state.cwd());
+        if !self.state.cwd().is_dir() {
             self.printer.warn(&format!(
                 "This session works in {place}, which is gone. It can be read and exported; to go \
                  on with it, put the folder back or make that path a link to it."
             ));
-        } else if self.cwd() != cwd_before {
+        } else if self.state.cwd() != cwd_before {
             self.printer.note(&format!("This session works in {place}"));
         }
     }
 
-    pub(crate) fn preview_resumed_session(&mut self) {
-        if let Start::Resume(id) = self.options.start.clone() {
+    pub(super) fn preview_resumed_session(&mut self) {
+        if let Start::Resume(id) = self.state.options.start.clone() {
             self.preview(id);
         }
     }
 
     /// Shows the end of a long session from its log, while DSH is still loading it.
-    pub(crate) fn preview(&mut self, id: SessionId) {
-        let (store, wanted) = (Store::in_home(&self.options.launch.home), id.clone());
-        let read = move || {
+    fn preview(&mut self, id: SessionId) {
+        let (store, wanted) = (Store::in_home(&self.state.options.launch.home), id.clone());
+        let read = move |_| {
             let entry = store
                 .sessions_named(&wanted.0)
                 .into_iter()
@@ -126,12 +139,16 @@ impl App {
             let log = Log::open(&entry.path).ok().filter(|log| log.header().version >= 4)?;
             log.latest_turns(PREVIEW_ROWS).ok()
         };
-        self.in_background(read, |app, events| app.show_preview(id, events.unwrap_or_default()));
+        self.run(|cx| {
+            cx.in_background(read, |cx, events| {
+                cx.push(Action::ShowPreview(id, events.unwrap_or_default()));
+            });
+        });
     }
 
-    fn show_preview(&mut self, id: SessionId, events: Vec<Event>) {
+    pub(super) fn show_preview(&mut self, id: SessionId, events: Vec<Event>) {
         let unseen = events.last().map_or(0, |last| last.seq + 1);
-        if unseen < PREVIEW_FROM_EVENTS || self.session.is_some() {
+        if unseen < PREVIEW_FROM_EVENTS || self.state.session.is_some() {
             return;
         }
         let mut transcript = Transcript::default();

@@ -6,13 +6,14 @@ use dshlens_harness::link::{CallError, RequestId};
 use dshlens_harness::protocol::{Call, CancelTurn, Delivery, Message, Prompt, RunCommand, Unqueue};
 use dshlens_term::editor::Editor;
 
-use crate::app::App;
-use crate::host::Phase;
-use crate::{commands, shell};
+use super::App;
+use super::shell;
+use crate::commands;
+use crate::context::Phase;
 
 /// What DSH has not accepted yet. It is sent one at a time, to keep its order.
 #[derive(Default)]
-pub(crate) struct Unsent {
+pub(super) struct Unsent {
     queue: VecDeque<(Message, Delivery)>,
     /// The call that carries the first.
     call: Option<RequestId>,
@@ -21,20 +22,20 @@ pub(crate) struct Unsent {
 }
 
 impl Unsent {
-    pub(crate) fn in_flight(&self) -> bool {
+    pub(super) fn in_flight(&self) -> bool {
         self.call.is_some()
     }
 
-    pub(crate) fn is_empty(&self) -> bool {
+    pub(super) fn is_empty(&self) -> bool {
         self.queue.is_empty()
     }
 
-    pub(crate) fn put_first(&mut self, text: String) {
+    pub(super) fn put_first(&mut self, text: String) {
         self.queue.push_front((Message { text, images: Vec::new() }, Delivery::Queue));
     }
 
     /// All but a command that is running, which the transcript shows.
-    pub(crate) fn texts(&self) -> impl Iterator<Item = &str> {
+    pub(super) fn texts(&self) -> impl Iterator<Item = &str> {
         let mut texts = self.queue.iter().map(|(message, _)| message.text.as_str()).peekable();
         texts.next_if(|first| self.in_flight() && commands::parse(first).is_some());
         texts
@@ -42,9 +43,9 @@ impl Unsent {
 }
 
 impl App {
-    pub(crate) fn submit(&mut self, delivery: Delivery) {
+    pub(super) fn submit(&mut self, delivery: Delivery) {
         let draft = self.composer.editor.text();
-        if self.host.phase == Phase::Stopped
+        if self.state.phase == Phase::Stopped
             && commands::find_own(draft).is_none_or(|(command, _)| command.needs_session)
         {
             return self.offer_restart();
@@ -53,18 +54,18 @@ impl App {
             return self.wake_queue();
         }
         let text = self.composer.take();
-        self.remember(&text);
+        self.compose(|composer, cx| composer.remember(&text, cx));
         let is_prompt = commands::parse(&text).is_none() && shell::parse(&text).is_none();
         let images = if is_prompt { std::mem::take(&mut self.composer.images) } else { Vec::new() };
         self.dispatch(Message { text, images }, delivery);
     }
 
-    pub(crate) fn dispatch(&mut self, message: Message, delivery: Delivery) {
+    pub(super) fn dispatch(&mut self, message: Message, delivery: Delivery) {
         match commands::find_own(&message.text) {
             Some((command, argument))
-                if !command.needs_session || self.host.phase == Phase::Ready =>
+                if !command.needs_session || self.state.phase == Phase::Ready =>
             {
-                (command.run)(self, argument)
+                self.run(|cx| (command.run)(cx, argument))
             }
             _ => {
                 self.unsent.queue.push_back((message, delivery));
@@ -73,13 +74,13 @@ impl App {
         }
     }
 
-    pub(crate) fn send_next(&mut self) {
-        while self.host.phase == Phase::Ready && !self.unsent.in_flight() {
+    pub(super) fn send_next(&mut self) {
+        while self.state.phase == Phase::Ready && !self.unsent.in_flight() {
             if self.unsent.follows_command && !self.host.pending.is_empty() {
                 return;
             }
             let (Some((mut message, delivery)), Some(session), Some(dsh)) =
-                (self.unsent.queue.front().cloned(), self.session_id(), &self.host.dsh)
+                (self.unsent.queue.front().cloned(), self.state.session_id(), &self.host.dsh)
             else {
                 return;
             };
@@ -88,7 +89,7 @@ impl App {
             if let Some((command, argument)) = commands::find_own(&message.text) {
                 self.unsent.queue.pop_front();
                 self.unsent.follows_command = !self.unsent.is_empty();
-                (command.run)(self, argument);
+                self.run(|cx| (command.run)(cx, argument));
             } else if let Some(command) = shell::parse(&message.text) {
                 if self.own_command.is_some() {
                     return;
@@ -117,7 +118,7 @@ impl App {
         match (accepted, commands::parse(&message.text)) {
             (Ok(true), _) => {}
             (Ok(false), command) => {
-                self.printer.error(&self.unknown_command(command.unwrap_or_default().0));
+                self.printer.error(&commands::unknown(&self.state, command.unwrap_or_default().0));
                 self.composer.restore_message(message);
             }
             (Err(error), Some((name, _))) => {
@@ -126,7 +127,7 @@ impl App {
             (Err(error), None) => {
                 self.printer.error(&format!("The prompt was not sent: {error}"));
                 // DSH may have taken it before it died, and then it would come back twice.
-                if let (CallError::Closed, Some(session)) = (&error, &mut self.session)
+                if let (CallError::Closed, Some(session)) = (&error, &mut self.state.session)
                     && let Some(twin) =
                         session.waiting().last().filter(|it| it.text == message.text)
                 {
@@ -138,18 +139,18 @@ impl App {
     }
 
     /// Stops the person's own command if one runs, else the turn. The queue stays.
-    pub(crate) fn cancel(&mut self) {
-        let (Some(session), Some(dsh)) = (self.session_id(), &self.host.dsh) else { return };
+    pub(super) fn cancel(&mut self) {
+        let (Some(session), Some(dsh)) = (self.state.session_id(), &self.host.dsh) else { return };
         if let Some(command) = &self.own_command {
             return dsh.link.cancel(command.call);
         }
         if let Some(call) = self.unsent.call {
             dsh.link.cancel(call);
         }
-        self.call("stop the turn", &CancelTurn { session }, |_, ()| ());
+        self.run(|cx| cx.call("stop the turn", &CancelTurn { session }, |_, ()| ()));
     }
 
-    pub(crate) fn take_back_unsent(&mut self) {
+    pub(super) fn take_back_unsent(&mut self) {
         self.unsent.follows_command = false;
         while let Some((message, _)) = self.unsent.queue.pop_back() {
             self.composer.restore_message(message);
@@ -163,7 +164,7 @@ impl App {
         }
     }
 
-    pub(crate) fn edit_last_queued(&mut self) {
+    pub(super) fn edit_last_queued(&mut self) {
         let waiting = self.unsent.queue.len() > usize::from(self.unsent.in_flight());
         match self.unsent.queue.pop_back_if(|_| waiting) {
             Some((message, _)) => self.composer.restore_message(message),
@@ -172,30 +173,32 @@ impl App {
     }
 
     fn take_back_last(&mut self, then: fn(&mut Self, Message)) {
-        let Some(session) = &self.session else { return };
+        let Some(session) = &self.state.session else { return };
         let Some(prompt) = session.waiting().iter().rfind(|prompt| prompt.delivery.is_some())
         else {
             return;
         };
         let unqueue = Unqueue { session: session.id.clone(), message: prompt.id.clone() };
-        self.call("change the queue", &unqueue.clone(), move |app, message| {
-            if let (Some(session), Some(message)) = (&mut app.session, message) {
+        self.try_call(&unqueue.clone(), move |app, taken| match (taken, &mut app.state.session) {
+            (Ok(Some(message)), Some(session)) => {
                 session.forget(&unqueue.message);
                 then(app, message);
             }
+            (Err(error), _) => app.printer.error(&format!("Cannot change the queue: {error}")),
+            _ => {}
         });
     }
 
-    pub(crate) fn recover_dropped_prompts(&mut self) {
+    pub(super) fn recover_dropped_prompts(&mut self) {
         let dropped =
-            self.session.as_mut().map(|session| session.take_dropped()).unwrap_or_default();
+            self.state.session.as_mut().map(|session| session.take_dropped()).unwrap_or_default();
         dropped.iter().rev().for_each(|text| self.composer.restore(text));
     }
 
     /// Everything that the person wrote and DSH does not have.
-    pub(crate) fn unsent_text(&self) -> String {
+    pub(super) fn unsent_text(&self) -> String {
         let answer = self.asks.draft();
-        let follow_ups = self.follow_ups.values().map(Editor::text);
+        let follow_ups = self.state.follow_ups.values().map(Editor::text);
         let texts =
             self.unsent.texts().chain(self.composer.drafts()).chain([&*answer]).chain(follow_ups);
         texts.filter(|text| !text.is_empty()).collect::<Vec<_>>().join("\n\n")

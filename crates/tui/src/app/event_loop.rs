@@ -8,7 +8,7 @@ use std::time::{Duration, Instant};
 use dshlens_term::tty::Tty;
 use dshlens_term::{InputReader, Reflow, Screen};
 
-use crate::app::App;
+use super::App;
 use crate::{Draft, Ending, Options, Report};
 
 /// DSH's news is painted at most this often; a key is painted at once.
@@ -42,15 +42,15 @@ pub fn run(options: Options) -> io::Result<Report> {
     };
     let draft = match app.unsent_text() {
         text if text.trim().is_empty() => Draft::Empty,
-        text => match app.store.save_draft(&app.options.launch.cwd, &text) {
+        text => match app.state.store.save_draft(&app.state.options.launch.cwd, &text) {
             Ok(()) => Draft::Saved,
             Err(cause) => Draft::Unsaved(text, cause),
         },
     };
     // After a hang-up there is no screen left to tidy.
-    let _ = tty.write(&screen.release(&app.printer.take_all(), tty.size(), app.theme));
+    let _ = tty.write(&screen.release(&app.printer.take_all(), tty.size(), app.state.theme));
     drop(app.host);
-    let session = app.session.filter(|session| session.transcript.has_turns());
+    let session = app.state.session.filter(|session| session.transcript.has_turns());
     Ok(Report { ending, session: session.map(|session| session.id), draft })
 }
 
@@ -83,8 +83,8 @@ fn drive(app: &mut App, tty: &mut Tty, screen: &mut Screen) -> io::Result<Ending
             tty.wait(deadline.map(|at| at.saturating_duration_since(Instant::now())), &mut typed)?;
 
         app.now = Instant::now();
-        let resized = std::mem::replace(&mut app.size, tty.size()) != app.size;
-        app.printer.set_width(app.size.text_width());
+        let resized = std::mem::replace(&mut app.state.size, tty.size()) != app.state.size;
+        app.printer.set_width(app.state.size.text_width());
         let inputs = keyboard.feed(&typed[..count], app.now);
         let due = resized || !inputs.is_empty() || repaint.is_some_and(|at| at <= app.now);
         inputs.into_iter().for_each(|input| app.input(input));
@@ -106,7 +106,7 @@ fn drive(app: &mut App, tty: &mut Tty, screen: &mut Screen) -> io::Result<Ending
 
 fn paint(app: &mut App, tty: &mut Tty, screen: &mut Screen) -> io::Result<()> {
     let frame = app.live_frame();
-    let bytes = screen.paint(&app.printer.take(), frame, app.size, app.theme);
+    let bytes = screen.paint(&app.printer.take(), frame, app.state.size, app.state.theme);
     tty.write(&bytes)?;
     app.asks.painted();
     Ok(())

@@ -1,0 +1,119 @@
+//! Owns the state, DSH and the terminal. It hands keys and news to the features, and carries out
+//! the actions that they return. No module outside this one names [`App`].
+
+mod actions;
+mod background;
+mod board;
+mod errands;
+mod event_loop;
+mod host;
+mod keys;
+mod live;
+mod opening;
+mod shell;
+mod submit;
+mod tools;
+
+use std::time::Instant;
+
+use background::Background;
+use dshlens_harness::SessionId;
+use dshlens_harness::protocol::{Delivery, Message};
+use dshlens_term::tty::Waker;
+use dshlens_term::{Line, Role, Size};
+use errands::Errand;
+pub use event_loop::run;
+use host::Host;
+use shell::OwnCommand;
+use submit::Unsent;
+
+use crate::asks::Asks;
+use crate::composer::Composer;
+use crate::context::{Context, State, View};
+use crate::errors::News;
+use crate::printer::Printer;
+use crate::{Ending, Options, commands, format};
+
+struct App {
+    state: State,
+    host: Host,
+    printer: Printer,
+    composer: Composer,
+    unsent: Unsent,
+    /// What the person has opened. The last is shown in place of the composer.
+    views: Vec<Box<dyn View>>,
+    asks: Asks,
+    board_news: News,
+    background: Background,
+    /// What the event loop is to do with the terminal itself.
+    errands: Vec<Errand>,
+    own_command: Option<OwnCommand>,
+    /// The session whose log was shown before DSH had resumed it, and its first event not shown.
+    previewed: Option<(SessionId, u64)>,
+    /// Replaces the status line until the next key.
+    flash: Option<String>,
+    /// When the text above the composer last changed.
+    last_output: Option<Instant>,
+    now: Instant,
+    ending: Option<Ending>,
+}
+
+impl App {
+    fn new(mut options: Options, size: Size, waker: Waker) -> Self {
+        let prompt = options.prompt.take();
+        let mut state = State::new(options, size);
+        state.theme = commands::theme::at_start(&state.store);
+        let mut app = Self {
+            state,
+            host: Host::new(waker),
+            printer: Printer::new(size.text_width()),
+            composer: Composer::default(),
+            unsent: Unsent::default(),
+            views: Vec::new(),
+            asks: Asks::default(),
+            board_news: News::default(),
+            background: Background::default(),
+            errands: Vec::new(),
+            own_command: None,
+            previewed: None,
+            flash: None,
+            last_output: None,
+            now: Instant::now(),
+            ending: None,
+        };
+        app.print_banner();
+        if let Some(draft) = app.state.store.take_draft(&app.state.options.launch.cwd) {
+            app.composer.restore(&draft);
+        }
+        if let Some(text) = prompt.filter(|text| !text.trim().is_empty()) {
+            app.compose(|composer, cx| composer.remember(&text, cx));
+            app.dispatch(Message { text, images: Vec::new() }, Delivery::Queue);
+        }
+        app
+    }
+
+    fn print_banner(&mut self) {
+        let place = format::home_relative(&self.state.options.launch.cwd);
+        let banner = Line::styled("dshlens", Role::Accent.bold())
+            .and(format!(" {} · {place}", env!("CARGO_PKG_VERSION")), Role::Muted);
+        self.printer.block([banner]);
+        if self.state.options.demo {
+            self.printer.warn(
+                "Demo: the model is scripted. DSH, its tools and this sample repository are real, \
+                 in a scratch folder that is deleted at exit.",
+            );
+        }
+    }
+
+    /// Runs a method of the composer, and then its actions.
+    fn compose<T>(&mut self, method: impl FnOnce(&mut Composer, &mut Context) -> T) -> T {
+        let (result, actions) = Context::collect(&self.state, |cx| method(&mut self.composer, cx));
+        self.carry_out(actions);
+        result
+    }
+
+    /// Whether the agent is in a turn, or Harness is carrying out a command.
+    fn is_busy(&self) -> bool {
+        self.state.turn_is_running() || self.unsent.in_flight() || self.own_command.is_some()
+    }
+}
