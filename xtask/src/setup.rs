@@ -15,6 +15,7 @@ const SYSTEM_PACKAGES: &[(&str, &str)] = &[
     #[cfg(target_os = "linux")]
     ("chromium", "chromium"),
     ("git", "git"),
+    ("less", "less"),
     ("ps", "procps"),
     ("tmux", "tmux"),
 ];

@@ -11,7 +11,7 @@ pub(crate) fn with_hangup(signals: &[c_int]) -> Vec<c_int> {
 }
 
 #[allow(unsafe_code)]
-fn is_ignored(signal: c_int) -> bool {
+pub(crate) fn is_ignored(signal: c_int) -> bool {
     // SAFETY: all zeroes are a valid `sigaction`, and with no new action the call only fills it in.
     unsafe {
         let mut current: libc::sigaction = std::mem::zeroed();

@@ -1,6 +1,5 @@
 //! `dshlens errors`: root-cause cards from saved logs or from a running command.
 
-mod child;
 mod observe;
 mod report;
 mod run;

@@ -1,5 +1,7 @@
 //! `dshlens errors`, as a user runs it.
 
+mod like_bare;
+mod like_bare_terminal;
 mod run;
 mod scan;
 mod terminal;

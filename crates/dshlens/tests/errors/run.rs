@@ -73,7 +73,7 @@ fn a_process_left_behind_does_not_hold_it_up() {
 fn a_closed_reader_ends_the_command() {
     let mut child = errors(&["run", "yes"]).spawn().unwrap();
     drop(child.stdout.take());
-    assert_eq!(child.wait().unwrap().code(), Some(141));
+    assert_eq!(child.wait().unwrap().signal(), Some(13));
 }
 
 #[test]

@@ -38,17 +38,13 @@ fn the_command_gets_a_terminal_with_keys_and_size() {
 }
 
 #[test]
-fn a_card_appears_live_and_control_c_restores_the_terminal() {
+fn a_card_appears_live_and_control_c_brings_the_summary() {
     let (mut terminal, mut screen, mut child) =
         shell(&format!("echo '{TYPE_ERROR}'; exec sleep 60"));
     screen.until(&format!("\r\ndshlens: {TITLE} (a.ts:3:7)\r\n"));
-    let is_cooked =
-        |terminal: &Pty| tcgetattr(terminal).unwrap().local_modes.contains(LocalModes::ICANON);
-    assert!(!is_cooked(&terminal));
     terminal.write_all(b"\x03").unwrap();
     screen.until("1 root cause: 1 active.\r\n");
     assert_eq!(child.wait().unwrap().signal(), Some(2));
-    assert!(is_cooked(&terminal));
 }
 
 #[test]
