@@ -113,6 +113,34 @@ fn in_tmux_too_a_resize_mid_stream_leaves_every_line_once() {
     resize_mid_stream(&gates, || tmux.run(&["capture-pane", "-pJ", "-S", "-"]), resize);
 }
 
+/// tmux tells a program of a resize up to 250 ms late, so these frames are drawn for the wrong size.
+#[test]
+fn in_tmux_a_storm_of_resizes_leaves_every_line_once_even_while_typing() {
+    let gate = Gate::default();
+    let reply = say(numbered(1..=2000)).wait(&gate).paced(47, Duration::from_millis(1));
+    let world = World::new(Script::new().on("go", [reply]));
+    std::fs::write(world.home.join(".tmux.conf"), "set -g history-limit 20000\n").unwrap();
+    let tmux = Tmux(&world, world.home.join("tmux.socket"));
+    tmux.run(&["new-session", "-d", "-x", "80", "-y", "30", "sh", "-c", SHELL_SCRIPT, BINARY]);
+    let text = || tmux.run(&["capture-pane", "-pJ", "-S", "-"]);
+    assert!(eventually(|| text().contains("row-0010")), "{}", text());
+
+    let mut sizes = [("80", "15"), ("80", "30"), ("40", "30"), ("120", "16")].into_iter().cycle();
+    assert!(eventually(|| {
+        let (columns, rows) = sizes.next().unwrap();
+        tmux.run(&["resize-window", "-x", columns, "-y", rows]);
+        let text = text();
+        if text.contains("row-1000") {
+            tmux.run(&["send-keys", "k"]);
+        }
+        text.contains("row-2000")
+    }));
+    gate.open();
+    tmux.run(&["send-keys", "C-u"]);
+    assert!(eventually(|| text().contains("Ask anything") && text().contains("idle ·")));
+    assert_every_row_once(&text());
+}
+
 #[test]
 fn a_long_command_or_url_copies_as_one_unindented_line() {
     let command = format!("cargo run{}", " --flag value".repeat(23));

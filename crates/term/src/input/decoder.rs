@@ -20,6 +20,12 @@ const MAX_PASTE_BYTES: usize = 2 * (MAX_TEXT_BYTES + 1);
 const SHIFT: u32 = 1;
 const ALT: u32 = 2;
 const CTRL: u32 = 4;
+/// Super, hyper and meta. The bits above them are caps lock and num lock.
+const UNBOUND_MODIFIERS: u32 = 8 | 16 | 32;
+
+/// Kitty's code for the keypad's 0. The keys of `KEYPAD_CHARACTERS` follow in order.
+const KEYPAD_ZERO: u32 = 57399;
+const KEYPAD_CHARACTERS: &[u8] = b"0123456789./*-+\r=,";
 
 #[derive(Default)]
 pub(super) struct Decoder {
@@ -128,17 +134,19 @@ fn next_key(bytes: &[u8], modifiers: u32) -> Option<(usize, Option<Key>)> {
 fn sequence_key(parameters: &[u8], last: u8, modifiers: u32) -> Option<Key> {
     let parameters = std::str::from_utf8(parameters).ok()?;
     let number = |index| parameters.split(';').nth(index)?.split(':').next()?.parse::<u32>().ok();
-    // The higher bits are caps lock and num lock.
-    let modifiers = modifiers | (number(1).unwrap_or(1).saturating_sub(1) & (SHIFT | ALT | CTRL));
+    let modifiers = modifiers | number(1).unwrap_or(1).saturating_sub(1);
+    if modifiers & UNBOUND_MODIFIERS != 0 {
+        return None;
+    }
     let base_layout = parameters
         .split(';')
         .next()
         .and_then(|key| char::from_u32(key.split(':').nth(2)?.parse().ok()?));
     let by_word = modifiers & (ALT | CTRL) != 0;
     Some(match (last, number(0)) {
-        (b'u', Some(57414)) | (b'M', None) => return modified('\r', modifiers),
-        // Kitty's other functional keys have private-use code points.
-        (b'u', Some(0xe000..=0xf8ff)) => return None,
+        (b'M', None) => return modified('\r', modifiers),
+        // Kitty gives functional keys private-use code points.
+        (b'u', Some(code @ 0xe000..=0xf8ff)) => return keypad_key(code, modifiers),
         // On a layout such as the Russian one, ctrl-c is known by the key's place.
         (b'u', Some(0x80..)) if by_word && base_layout.is_some() => {
             return modified(base_layout?, modifiers);
@@ -161,6 +169,26 @@ fn sequence_key(parameters: &[u8], last: u8, modifiers: u32) -> Option<Key> {
         (b'~', Some(6)) => Key::PageDown,
         _ => return None,
     })
+}
+
+/// A key of the keypad acts as its twin on the main keyboard.
+fn keypad_key(code: u32, modifiers: u32) -> Option<Key> {
+    let twin = |parameters: &[u8], last| sequence_key(parameters, last, modifiers);
+    match code {
+        57417 => twin(b"", b'D'),
+        57418 => twin(b"", b'C'),
+        57419 => twin(b"", b'A'),
+        57420 => twin(b"", b'B'),
+        57421 => twin(b"5", b'~'),
+        57422 => twin(b"6", b'~'),
+        57423 => twin(b"", b'H'),
+        57424 => twin(b"", b'F'),
+        57426 => twin(b"3", b'~'),
+        _ => {
+            let character = KEYPAD_CHARACTERS.get(code.checked_sub(KEYPAD_ZERO)? as usize)?;
+            modified(char::from(*character), modifiers)
+        }
+    }
 }
 
 fn modified(character: char, modifiers: u32) -> Option<Key> {

@@ -101,6 +101,17 @@ mod tests {
             (b"\x1b[106;5u", Key::Newline),
             (b"\x1b[13;5u", Key::CtrlEnter),
             (b"\x1b[57414u", Key::Enter),
+            (b"\x1b[57399;129u", Key::Char('0')),
+            (b"\x1b[57408u", Key::Char('9')),
+            (b"\x1b[57409u", Key::Char('.')),
+            (b"\x1b[57413u", Key::Char('+')),
+            (b"\x1b[57416u", Key::Char(',')),
+            (b"\x1b[57417u", Key::Left),
+            (b"\x1b[57418;5u", Key::WordRight),
+            (b"\x1b[57420u", Key::Down),
+            (b"\x1b[57421u", Key::PageUp),
+            (b"\x1b[57424u", Key::End),
+            (b"\x1b[57426u", Key::Delete),
             (b"\x1b[99;5u", Key::Ctrl('c')),
             (b"\x1b[99;133u", Key::Ctrl('c')),
             (b"\x1b[1089::99;5u", Key::Ctrl('c')),
@@ -131,6 +142,15 @@ mod tests {
             read(&[(0, b"\x1b[12;40R\x1b[?64;1c\xff\x1b[I"), (900, b"a")]),
             keys(&[Key::Char('a')])
         );
+    }
+
+    #[test]
+    fn super_hyper_meta_and_unbound_functional_keys_do_nothing() {
+        let unbound =
+            ["99;9u", "99;13u", "99;17u", "99;33u", "13;9u", "27;9;99~", "57425u", "57376u"];
+        for sequence in unbound {
+            assert_eq!(read(&[(0, format!("\x1b[{sequence}").as_bytes())]), [], "{sequence}");
+        }
     }
 
     #[test]
