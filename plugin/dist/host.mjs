@@ -793,9 +793,70 @@ function forwardBoards(ctx, peer) {
   });
 }
 
+// host/models.ts
+function serveModels(ctx, peer, sessions) {
+  peer.serve("models/list", () => {
+    const llm = need(ctx, "llm");
+    return Promise.all(
+      llm.listProviders().map(async (provider) => {
+        const listed = await llm.listModels(provider.id).catch(() => []);
+        const models = listed.map(async ({ id, name: name2 }) => {
+          const info = await llm.resolveModelInfo(provider.id, id).catch(() => void 0);
+          return { id, name: name2, reasoningEfforts: info?.reasoning?.efforts.map(({ id: id2 }) => id2) ?? [] };
+        });
+        return { id: provider.id, name: provider.name, models: await Promise.all(models) };
+      })
+    );
+  });
+  peer.serve("model/select", async ({ session, route: { reasoningEffort, ...route } }) => {
+    const selection = reasoningEffort === null ? route : { ...route, reasoningEffort };
+    sessions.get(session).selection.current = selection;
+    return need(ctx, "agentDefaultModel").saveSelection(selection).then(() => null, String);
+  });
+  peer.serve("key/check", async ({ provider }) => {
+    const name2 = keyName(ctx, provider);
+    if (name2 === void 0) return null;
+    return { name: name2, configured: (await need(ctx, "credentials").describe(name2)).configured };
+  });
+  peer.serve("key/store", ({ name: name2, value }) => need(ctx, "credentials").set(name2, value));
+}
+function keyName(ctx, provider) {
+  const route = need(ctx, "llm").listConfigurableProviders().find((route2) => route2.provider === provider);
+  if (route === void 0) return void 0;
+  const row = [...need(ctx, "loader").entries()].find((row2) => row2.options.id === route.settingsNs);
+  const name2 = [...route.settingsPath, "apiKeyEnv"].reduce(field, row?.fiber?.config);
+  return typeof name2 === "string" ? name2 : void 0;
+}
+
+// host/keys.ts
+var MIN_KEY_LENGTH = 6;
+var keys = /* @__PURE__ */ new Set();
+async function watchKeys(ctx) {
+  const remember = async (name2) => {
+    if (name2 === void 0) return;
+    const stored = await ctx.get("credentials")?.resolve(name2);
+    const key = stored?.value.trim() ?? "";
+    if (key.length >= MIN_KEY_LENGTH) keys.add(key);
+  };
+  ctx.on("credentials/reference-updated", (name2) => void remember(name2).catch(() => {
+  }));
+  const providers = ctx.get("llm")?.listProviders() ?? [];
+  await Promise.allSettled(providers.map(async ({ id }) => remember(keyName(ctx, id))));
+}
+function withoutKeys(event) {
+  if (event.type !== "turn/end") return event;
+  const error = field(event.data.reason, "error");
+  const original = field(error, "message");
+  if (typeof original !== "string") return event;
+  let message = original;
+  for (const key of keys) message = message.replaceAll(key, "[REDACTED]");
+  const reason = { ...event.data.reason, error: { ...error, message } };
+  return { ...event, data: { ...event.data, reason } };
+}
+
 // host/cards.ts
 function present(ctx, session, event) {
-  return { event: withoutBulk(event), card: cardOf(ctx, session, event) ?? null };
+  return { event: withoutKeys(withoutBulk(event)), card: cardOf(ctx, session, event) ?? null };
 }
 function cardOf(ctx, session, event) {
   const call = event.type === "tool/result" ? session.eventAt(event.sourceEventSeqs?.[0] ?? -1) : event;
@@ -895,7 +956,7 @@ var SEAMS = {
   },
   storageDomain: { open: 1 },
   workingDirectory: { get: 1 },
-  credentials: { describe: 1, set: 1 },
+  credentials: { describe: 1, resolve: 1, set: 1 },
   sessionQuery: {
     listSessions: 1,
     filterEvents: 1,
@@ -1072,41 +1133,6 @@ function rowOf({ type, seq, time, surfaceOp, data }) {
   return [
     JSON.stringify({ type, seq, time, surfaceOp, data: whole ? data : { source: { kind } } })
   ];
-}
-
-// host/models.ts
-function serveModels(ctx, peer, sessions) {
-  peer.serve("models/list", () => {
-    const llm = need(ctx, "llm");
-    return Promise.all(
-      llm.listProviders().map(async (provider) => {
-        const listed = await llm.listModels(provider.id).catch(() => []);
-        const models = listed.map(async ({ id, name: name2 }) => {
-          const info = await llm.resolveModelInfo(provider.id, id).catch(() => void 0);
-          return { id, name: name2, reasoningEfforts: info?.reasoning?.efforts.map(({ id: id2 }) => id2) ?? [] };
-        });
-        return { id: provider.id, name: provider.name, models: await Promise.all(models) };
-      })
-    );
-  });
-  peer.serve("model/select", async ({ session, route: { reasoningEffort, ...route } }) => {
-    const selection = reasoningEffort === null ? route : { ...route, reasoningEffort };
-    sessions.get(session).selection.current = selection;
-    return need(ctx, "agentDefaultModel").saveSelection(selection).then(() => null, String);
-  });
-  peer.serve("key/check", async ({ provider }) => {
-    const name2 = keyName(ctx, provider);
-    if (name2 === void 0) return null;
-    return { name: name2, configured: (await need(ctx, "credentials").describe(name2)).configured };
-  });
-  peer.serve("key/store", ({ name: name2, value }) => need(ctx, "credentials").set(name2, value));
-}
-function keyName(ctx, provider) {
-  const route = need(ctx, "llm").listConfigurableProviders().find((route2) => route2.provider === provider);
-  if (route === void 0) return void 0;
-  const row = [...need(ctx, "loader").entries()].find((row2) => row2.options.id === route.settingsNs);
-  const name2 = [...route.settingsPath, "apiKeyEnv"].reduce(field, row?.fiber?.config);
-  return typeof name2 === "string" ? name2 : void 0;
 }
 
 // host/routes.ts
@@ -1647,6 +1673,7 @@ function forwardWorkflows(ctx, peer) {
 function serveTerminal(ctx, peer) {
   peer.serve("hello", async () => {
     await need(ctx, "loader").await();
+    await watchKeys(ctx);
     forwardEvents(ctx, peer);
     forwardBoards(ctx, peer);
     forwardAsks(ctx, peer);

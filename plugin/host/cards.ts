@@ -1,10 +1,11 @@
 // Prepares an event for dshlens. Cards are not logged, so each is asked of its tool here.
 
 import type { Presented } from "../generated/protocol.ts";
+import { withoutKeys } from "./keys.ts";
 import type { Context, Log, SessionEvent } from "./seams.ts";
 
 export function present(ctx: Context, session: Log, event: SessionEvent): Presented {
-  return { event: withoutBulk(event), card: cardOf(ctx, session, event) ?? null };
+  return { event: withoutKeys(withoutBulk(event)), card: cardOf(ctx, session, event) ?? null };
 }
 
 function cardOf(ctx: Context, session: Log, event: SessionEvent): unknown {

@@ -26,6 +26,7 @@ export interface Events {
   "agent/pre-step": (step: unknown, next: () => Promise<unknown>) => Promise<unknown>;
   "tools/execute": (execution: ToolExecution, next: () => Promise<unknown>) => Promise<unknown>;
   "tools/result": (execution: ToolExecution, result: { value?: unknown }) => void;
+  "credentials/reference-updated": (name: string) => void;
   "loader/volatile-update": () => void;
   "subagent/start": (this: unknown, run: SubagentRun) => void;
   "subagent/end": (run: SubagentRun & SubagentEnd) => void;
@@ -98,6 +99,7 @@ export interface Services {
   workingDirectory: { get(session: Session): string };
   credentials: {
     describe(name: string): Promise<{ configured: boolean }>;
+    resolve(name: string): Promise<{ value: string } | undefined>;
     set(name: string, value: string): Promise<void>;
   };
   sessionQuery: {
@@ -189,7 +191,7 @@ export const SEAMS: {
   },
   storageDomain: { open: 1 },
   workingDirectory: { get: 1 },
-  credentials: { describe: 1, set: 1 },
+  credentials: { describe: 1, resolve: 1, set: 1 },
   sessionQuery: {
     listSessions: 1,
     filterEvents: 1,

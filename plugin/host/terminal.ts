@@ -6,6 +6,7 @@ import { forwardEvents } from "./events.ts";
 import { greeting } from "./greeting.ts";
 import { serveHistory } from "./history.ts";
 import { serveInstructions } from "./instructions.ts";
+import { watchKeys } from "./keys.ts";
 import { serveModels } from "./models.ts";
 import type { Peer } from "./peer.ts";
 import { serveRoutes } from "./routes.ts";
@@ -21,6 +22,7 @@ import { forwardWork, serveWork } from "./work.ts";
 export function serveTerminal(ctx: Context, peer: Peer): void {
   peer.serve("hello", async () => {
     await need(ctx, "loader").await();
+    await watchKeys(ctx);
     forwardEvents(ctx, peer);
     forwardBoards(ctx, peer);
     forwardAsks(ctx, peer);

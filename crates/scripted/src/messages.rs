@@ -13,7 +13,10 @@ use crate::{Reply, Request};
 
 pub(crate) fn send(stream: TcpStream, request: &Request, reply: &Reply) -> io::Result<()> {
     if let Some(refusal) = reply.refusal {
-        let error = json!({"type": "error", "error": {"message": "refused by the script"}});
+        // As some gateways do, it echoes the key.
+        let key = request.header("x-api-key").unwrap_or_default();
+        let message = format!("refused by the script, which got {key} (upstream_token=Tk93mQ7x)");
+        let error = json!({"type": "error", "error": {"message": message}});
         return http::send_json(stream, refusal.status, refusal.retry_after_seconds, &error);
     }
     let mut blocks = Blocks { events: EventStream::open(stream)?, count: 0, open: None };

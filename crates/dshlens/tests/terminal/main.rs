@@ -19,6 +19,7 @@ mod insight;
 mod reading;
 mod routes;
 mod scrollback;
+mod secrets;
 mod sessions;
 mod starting;
 mod turns;

@@ -127,7 +127,12 @@ impl Transcript {
             Body::TurnEnd(end) => {
                 let millis = event.time.saturating_sub(self.turn_started.unwrap_or(event.time));
                 entries = self.abandon();
-                entries.push(Entry::TurnEnd(end.reason.clone(), Duration::from_millis(millis)));
+                let mut reason = end.reason.clone();
+                if let Some(failure) = &mut reason.error {
+                    // A provider may echo the request's headers.
+                    failure.message = dshlens_errors::redact(&failure.message).into_owned();
+                }
+                entries.push(Entry::TurnEnd(reason, Duration::from_millis(millis)));
             }
             Body::UserMessage(message) if message.is_from_user() => {
                 entries.push(Entry::Prompt(text_of(&message.content)));

@@ -42,7 +42,8 @@ impl Composer {
         }
         prompts.push(text.to_owned());
         prompts.drain(..prompts.len().saturating_sub(MAX_PROMPTS));
-        if let Err(error) = cx.store.add_to_history(&cx.options.launch.cwd, text) {
+        let stored = dshlens_errors::redact_known_keys(text);
+        if let Err(error) = cx.store.add_to_history(&cx.options.launch.cwd, &stored) {
             cx.flash(format!("The prompt history cannot be saved: {error}"));
         }
     }
