@@ -909,7 +909,8 @@ function forwardEvents(ctx, peer) {
     if (delta === void 0) return;
     peer.notifyMerging("session/delta", agent.id, delta, (unsent) => {
       if (unsent.kind !== delta.kind || unsent.block !== delta.block) return false;
-      unsent.text = delta.kind === "call" ? delta.text : unsent.text + delta.text;
+      unsent.text += delta.text;
+      unsent.tool ??= delta.tool;
       return true;
     });
   });
@@ -923,12 +924,13 @@ function forwardEvents(ctx, peer) {
   ctx.on("agent/pre-step", (_step, next) => peer.drained().then(next));
 }
 function deltaOf(session, frame) {
-  if (frame.type === "end") return { session, block: 0, kind: "end", text: "" };
+  if (frame.type === "end") return { session, block: 0, kind: "end", text: "", tool: null };
   if (frame.type !== "chunk") return void 0;
-  const { type, index, text, name: name2 } = frame.chunk;
+  const { type, index, text, name: name2, argumentsDelta } = frame.chunk;
   const kind = DELTA_KINDS[type];
-  const added = kind === "call" ? name2 : text;
-  return kind && added ? { session, block: index, kind, text: added } : void 0;
+  const added = (kind === "call" ? argumentsDelta : text) ?? "";
+  if (kind === void 0 || !(added || name2)) return void 0;
+  return { session, block: index, kind, text: added, tool: name2 ?? null };
 }
 
 // generated/protocol.ts
@@ -1228,12 +1230,7 @@ function serveSessionList(ctx, peer, sessions) {
     return titles.map(({ value }) => value?.title?.title ?? null);
   });
   peer.serve("sessions/search", async ({ query, cwd }) => {
-    const sessionFilters = cwd === null ? [] : [{ kind: "cwd", values: [cwd] }];
-    const { items } = await need(ctx, "sessionQuery").searchSessions({ query, sessionFilters });
-    const hits = items.map(({ header: header2, bestMatch }) => ({
-      session: header2.id,
-      snippet: bestMatch.snippet
-    }));
+    const hits = await search(ctx, query, cwd);
     return hits.length > 0 && !UNSPACED.test(query) ? hits : scan(ctx, query, cwd, hits);
   });
   peer.serve(
@@ -1243,6 +1240,19 @@ function serveSessionList(ctx, peer, sessions) {
       (agent) => need(ctx, "sessionTitle").rename(agent.session, title).title
     )
   );
+}
+async function search(ctx, query, cwd) {
+  const sessionFilters = cwd === null ? [] : [{ kind: "cwd", values: [cwd] }];
+  const hits = [];
+  let cursor;
+  do {
+    const page = await need(ctx, "sessionQuery").searchSessions({ query, sessionFilters, cursor });
+    for (const { header: header2, bestMatch } of page.items) {
+      hits.push({ session: header2.id, snippet: bestMatch.snippet });
+    }
+    cursor = page.nextCursor;
+  } while (cursor !== void 0);
+  return hits;
 }
 async function scan(ctx, query, cwd, hits) {
   const service = need(ctx, "sessionQuery");

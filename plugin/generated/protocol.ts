@@ -173,9 +173,13 @@ export type Delta = { session: SessionId,
  */
 block: number, kind: DeltaKind,
 /**
- * For a call, the tool's name where DSH has given it; the arguments are not forwarded.
+ * For a call, more of its arguments.
  */
-text: string, };
+text: string,
+/**
+ * For a call, the tool's name where DSH has given it.
+ */
+tool: string | null, };
 
 export type DeltaKind = "text" | "reasoning" | "call" | "end";
 

@@ -27,7 +27,8 @@ export function forwardEvents(ctx: Context, peer: Peer): void {
     if (delta === undefined) return;
     peer.notifyMerging("session/delta", agent.id, delta, (unsent) => {
       if (unsent.kind !== delta.kind || unsent.block !== delta.block) return false;
-      unsent.text = delta.kind === "call" ? delta.text : unsent.text + delta.text;
+      unsent.text += delta.text;
+      unsent.tool ??= delta.tool;
       return true;
     });
   });
@@ -43,10 +44,11 @@ export function forwardEvents(ctx: Context, peer: Peer): void {
 }
 
 function deltaOf(session: string, frame: StreamFrame): Delta | undefined {
-  if (frame.type === "end") return { session, block: 0, kind: "end", text: "" };
+  if (frame.type === "end") return { session, block: 0, kind: "end", text: "", tool: null };
   if (frame.type !== "chunk") return undefined;
-  const { type, index, text, name } = frame.chunk;
+  const { type, index, text, name, argumentsDelta } = frame.chunk;
   const kind = DELTA_KINDS[type];
-  const added = kind === "call" ? name : text;
-  return kind && added ? { session, block: index, kind, text: added } : undefined;
+  const added = (kind === "call" ? argumentsDelta : text) ?? "";
+  if (kind === undefined || !(added || name)) return undefined;
+  return { session, block: index, kind, text: added, tool: name ?? null };
 }

@@ -107,7 +107,11 @@ export interface Services {
     searchSessions(search: {
       query: string;
       sessionFilters: { kind: "cwd"; values: string[] }[];
-    }): Promise<{ items: { header: SessionHeader; bestMatch: { snippet: string } }[] }>;
+      cursor: string | undefined;
+    }): Promise<{
+      items: { header: SessionHeader; bestMatch: { snippet: string } }[];
+      nextCursor?: string;
+    }>;
     filterEvents(
       id: string,
       filters: { kind: "text"; text: string }[],
@@ -437,7 +441,10 @@ export interface ShellRead {
 
 export type StreamFrame = { attemptId: string } & (
   | { type: "start" | "end" }
-  | { type: "chunk"; chunk: { type: string; index: number; text?: string; name?: string } }
+  | {
+      type: "chunk";
+      chunk: { type: string; index: number; text?: string; name?: string; argumentsDelta?: string };
+    }
 );
 
 export interface FileSystem {

@@ -27,12 +27,7 @@ export function serveSessionList(ctx: Context, peer: Peer, sessions: Sessions): 
     return titles.map(({ value }) => value?.title?.title ?? null);
   });
   peer.serve("sessions/search", async ({ query, cwd }) => {
-    const sessionFilters = cwd === null ? [] : [{ kind: "cwd" as const, values: [cwd] }];
-    const { items } = await need(ctx, "sessionQuery").searchSessions({ query, sessionFilters });
-    const hits = items.map(({ header, bestMatch }) => ({
-      session: header.id,
-      snippet: bestMatch.snippet,
-    }));
+    const hits = await search(ctx, query, cwd);
     return hits.length > 0 && !UNSPACED.test(query) ? hits : scan(ctx, query, cwd, hits);
   });
   peer.serve("session/rename", ({ session, title }) =>
@@ -41,6 +36,21 @@ export function serveSessionList(ctx: Context, peer: Peer, sessions: Sessions): 
       (agent) => need(ctx, "sessionTitle").rename(agent.session, title).title,
     ),
   );
+}
+
+/** Every page of what the index finds. */
+async function search(ctx: Context, query: string, cwd: string | null): Promise<SearchHit[]> {
+  const sessionFilters = cwd === null ? [] : [{ kind: "cwd" as const, values: [cwd] }];
+  const hits: SearchHit[] = [];
+  let cursor: string | undefined;
+  do {
+    const page = await need(ctx, "sessionQuery").searchSessions({ query, sessionFilters, cursor });
+    for (const { header, bestMatch } of page.items) {
+      hits.push({ session: header.id, snippet: bestMatch.snippet });
+    }
+    cursor = page.nextCursor;
+  } while (cursor !== undefined);
+  return hits;
 }
 
 /** Adds to `hits` what the index cannot find, a part of a word, reading the newest sessions first. */

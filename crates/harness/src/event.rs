@@ -112,7 +112,11 @@ pub enum Block {
     Reasoning {
         text: String,
     },
-    Image,
+    Image {
+        /// Harness's reference to the stored image.
+        #[serde(default)]
+        attachment: Value,
+    },
     /// How log formats before 4 wrap a tool's result.
     #[serde(rename_all = "camelCase")]
     ToolResult {
@@ -129,7 +133,7 @@ pub enum Block {
 pub fn text_of(blocks: &[Block]) -> String {
     let texts = blocks.iter().filter_map(|block| match block {
         Block::Text { text } => Some(text.as_str()),
-        Block::Image => Some("[image]"),
+        Block::Image { .. } => Some("[image]"),
         _ => None,
     });
     texts.collect::<Vec<_>>().join("\n")

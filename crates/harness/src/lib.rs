@@ -18,6 +18,7 @@ pub mod shell;
 #[cfg(any(test, feature = "typescript"))]
 pub mod typescript;
 pub mod web;
+pub mod wording;
 pub mod work;
 
 pub use ids::{CallId, JobId, SessionId};

@@ -83,6 +83,8 @@ pub(crate) fn prepare(home: &Path) -> Result<PathBuf, Error> {
         json!({"id": "hmr", "disabled": true}),
         json!({"id": "session-query-sqlite", "config": {"path": ":memory:", "openAt": "first-search"}}),
         json!({"insert": [{"id": "tool-ask-user", "name": "@deepseek-ai/dsh-tool-ask-user"}]}),
+        // Tells the model what `@path` means.
+        json!({"insert": [{"id": "file-reference-local", "name": "@deepseek-ai/dsh-file-reference-local"}]}),
     ];
     let mut name = "terminal.patch.json";
     if unclaimed_settings(home).is_some() {

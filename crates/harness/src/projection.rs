@@ -85,7 +85,7 @@ pub struct Goal {
     pub phase: String,
 }
 
-#[derive(Debug, Clone, Deserialize)]
+#[derive(Debug, Clone, PartialEq, Deserialize)]
 pub struct Todo {
     pub content: String,
     /// `pending`, `in_progress` or `completed`.

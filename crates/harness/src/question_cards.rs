@@ -15,6 +15,8 @@ struct Asked {
 
 #[derive(Deserialize)]
 struct Question {
+    #[serde(default)]
+    id: String,
     question: String,
 }
 
@@ -25,13 +27,18 @@ struct Answered {
 
 #[derive(Deserialize)]
 struct Answer {
+    #[serde(default)]
+    id: String,
     selected: Vec<String>,
     custom: Option<String>,
 }
 
 pub fn for_call(call: &ToolCall) -> Option<Card> {
     let Asked { questions } = serde_json::from_str(&call.arguments).ok()?;
-    let title = questions.into_iter().map(|asked| asked.question).collect::<Vec<_>>().join(" ");
+    let title = match questions.as_slice() {
+        [only] => only.question.clone(),
+        several => format!("{} questions", several.len()),
+    };
     Some(Card {
         title: Some(title),
         kind: Some(KIND.to_owned()),
@@ -40,10 +47,15 @@ pub fn for_call(call: &ToolCall) -> Option<Card> {
     })
 }
 
-pub fn for_result(result: &ToolResult) -> Option<Card> {
+pub fn for_result(call: &ToolCall, result: &ToolResult) -> Option<Card> {
+    let Asked { questions } = serde_json::from_str(&call.arguments).ok()?;
     let Answered { answers } = serde_json::from_str(&result.text).ok()?;
-    let line = |answer: Answer| Block::Text {
-        text: answer.selected.into_iter().chain(answer.custom).collect::<Vec<_>>().join(", "),
+    let line = |answer: Answer| {
+        let given = answer.selected.into_iter().chain(answer.custom).collect::<Vec<_>>().join(", ");
+        // A lone question is the title.
+        let asked = questions.iter().find(|asked| asked.id == answer.id && questions.len() > 1);
+        let text = asked.map(|asked| format!("{} → {given}", asked.question)).unwrap_or(given);
+        Block::Text { text }
     };
     Some(Card {
         title: None,

@@ -3,10 +3,12 @@
 use dshlens_errors::Secrets;
 use dshlens_harness::protocol::{ShellCommand, ShellExit, TellOfShell};
 
-const MAX_OUTPUT_CHARACTERS: usize = 8000;
+/// An error often comes first, and then its consequences at length.
+const START_BYTES: usize = 3000;
+const END_BYTES: usize = 5000;
 const MAX_SUMMARY_CHARACTERS: usize = 120;
 
-/// The command and the end of its output, both redacted.
+/// The command and both ends of its output, both redacted.
 pub fn notice(
     command: &ShellCommand,
     exit: &ShellExit,
@@ -23,12 +25,21 @@ pub fn notice(
     let output = anstream::adapter::strip_str(output).to_string();
     // Cutting comes last, since half a secret matches no rule.
     let output = secrets.redact(&output);
-    let cut = output.char_indices().nth_back(MAX_OUTPUT_CHARACTERS - 1).map_or(0, |(at, _)| at);
-    let end = &output[cut..];
+    let output = both_ends(&output);
     let summary = format!("The agent was told of: {line}");
     TellOfShell {
         session: command.session.clone(),
         summary: summary.chars().take(MAX_SUMMARY_CHARACTERS).collect(),
-        text: format!("The user ran this command ({ending}):\n{line}\n\nIts output ended:\n{end}"),
+        text: format!("The user ran this command ({ending}):\n{line}\n\nIts output:\n{output}"),
     }
+}
+
+fn both_ends(output: &str) -> String {
+    if output.len() <= START_BYTES + END_BYTES {
+        return output.to_owned();
+    }
+    let start = &output[..output.floor_char_boundary(START_BYTES)];
+    let end = &output[output.ceil_char_boundary(output.len() - END_BYTES)..];
+    let omitted = output.len() - start.len() - end.len();
+    format!("{start}\n[{omitted} bytes left out]\n{end}")
 }

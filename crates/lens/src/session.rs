@@ -3,7 +3,9 @@
 use dshlens_harness::SessionId;
 use dshlens_harness::event::{Body, UserMessage, text_of};
 use dshlens_harness::projection::Projections;
-use dshlens_harness::protocol::{CommandInfo, Delivery, Notification, Opened, Presented, Route};
+use dshlens_harness::protocol::{
+    CommandInfo, Delivery, Message, Notification, Opened, Presented, Route,
+};
 
 use crate::transcript::{Entry, Transcript};
 use crate::work::Work;
@@ -26,7 +28,7 @@ pub struct Session {
 #[derive(Debug, Clone)]
 pub struct Queued {
     pub id: String,
-    pub text: String,
+    pub message: Message,
     /// `None` once a turn has taken it.
     pub delivery: Option<Delivery>,
 }
@@ -96,10 +98,10 @@ impl Session {
     }
 
     /// Prompts that a turn took from the queue and ended without logging. DSH has dropped them.
-    pub fn take_dropped(&mut self) -> Vec<String> {
+    pub fn take_dropped(&mut self) -> Vec<Message> {
         let idle = !self.running;
         let dropped = self.waiting.extract_if(.., |prompt| idle && prompt.delivery.is_none());
-        dropped.map(|prompt| prompt.text).collect()
+        dropped.map(|prompt| prompt.message).collect()
     }
 
     /// Closes whatever was in progress when DSH ended.
@@ -139,7 +141,7 @@ impl Session {
 fn prompts(messages: &[UserMessage], delivery: Delivery) -> Vec<Queued> {
     let queued = |message: &UserMessage| Queued {
         id: message.id.clone(),
-        text: text_of(&message.content),
+        message: Message::from_blocks(&message.content),
         delivery: Some(delivery),
     };
     messages.iter().filter(|message| message.is_from_user()).map(queued).collect()

@@ -5,15 +5,18 @@ use std::rc::Rc;
 use std::time::Duration;
 
 use dshlens_harness::event::{EndReason, Retry};
+use dshlens_harness::projection::Todo;
 use dshlens_lens::transcript::{Entry, ToolRun, Voice};
 use dshlens_term::markdown::Markdown;
 use dshlens_term::{Line, Role, Style};
 
 use crate::cards::{self, Detail};
+use crate::reasoning::FoldedReasoning;
 use crate::views::Page;
 use crate::{format, trouble};
 
 const MAX_RECENT_CALLS: usize = 50;
+const MAX_ERROR_ROWS: usize = 10;
 const MAX_PROMPT_LINES: usize = 20;
 /// A quicker turn gets no closing line and no bell.
 pub(crate) const NOTABLE_TURN: Duration = Duration::from_secs(10);
@@ -27,8 +30,19 @@ pub(crate) struct Printer {
     text: Option<OpenText>,
     /// Whether rows of a reply that is not yet committed have been printed.
     at_risk: bool,
-    /// The latest finished calls, oldest first, which can be opened in full.
-    recent_calls: VecDeque<Rc<ToolRun>>,
+    folds_reasoning: bool,
+    reasoning: Option<FoldedReasoning>,
+    /// The list as it was last printed.
+    todos: Vec<Todo>,
+    /// The latest, oldest first.
+    recent: VecDeque<Foldable>,
+}
+
+/// Something that can be opened in full.
+#[derive(Clone)]
+enum Foldable {
+    Call(Rc<ToolRun>),
+    Error(Rc<str>),
 }
 
 /// What was printed last, which decides whether a blank row comes next.
@@ -57,7 +71,10 @@ impl Printer {
             last: Last::Nothing,
             text: None,
             at_risk: false,
-            recent_calls: VecDeque::new(),
+            folds_reasoning: false,
+            reasoning: None,
+            todos: Vec::new(),
+            recent: VecDeque::new(),
         }
     }
 
@@ -75,24 +92,33 @@ impl Printer {
         self.detail = Detail::Folded;
     }
 
+    pub(crate) fn fold_reasoning(&mut self, folds: bool) {
+        self.end_text();
+        self.folds_reasoning = folds;
+    }
+
     pub(crate) fn set_width(&mut self, width: usize) {
         if std::mem::replace(&mut self.width, width) != width {
             self.text.iter_mut().for_each(|text| text.preview = None);
         }
     }
 
-    /// Paths in cards are shown relative to this.
+    /// Paths in cards are shown relative to `cwd`.
     pub(crate) fn set_cwd(&mut self, cwd: &str) {
         cwd.clone_into(&mut self.cwd);
+        self.todos.clear();
     }
 
-    /// A page for each of the latest finished calls, with nothing folded.
+    /// A page for each of the latest finished calls and folded errors, in full.
     pub(crate) fn recent_calls(&self) -> Vec<Page> {
-        let page = |run: &Rc<ToolRun>| -> Page {
-            let (run, cwd) = (Rc::clone(run), self.cwd.clone());
-            Box::new(move |width| cards::finished(&run, &cwd, width, Detail::Full))
+        let page = |foldable: Foldable| -> Page {
+            let cwd = self.cwd.clone();
+            Box::new(move |width| match &foldable {
+                Foldable::Call(run) => cards::finished(run, &cwd, width, Detail::Full),
+                Foldable::Error(text) => text.lines().map(Line::plain).collect(),
+            })
         };
-        self.recent_calls.iter().map(page).collect()
+        self.recent.iter().cloned().map(page).collect()
     }
 
     /// The finished rows, each handed out once.
@@ -108,6 +134,9 @@ impl Printer {
 
     /// The last `height` rows of the open text, which can still change.
     pub(crate) fn preview(&mut self, height: usize) -> Vec<Line> {
+        if let Some(reasoning) = &self.reasoning {
+            return [vec![Line::new()], reasoning.live_rows(self.width)].concat();
+        }
         let (width, Some(text)) = (self.width, &mut self.text) else { return Vec::new() };
         let rows = text.preview.get_or_insert_with(|| {
             text.markdown.preview(width).iter().flat_map(|row| row.split(width)).collect()
@@ -138,7 +167,14 @@ impl Printer {
     pub(crate) fn error(&mut self, text: &str) {
         let (headline, detail) = text.split_once('\n').unwrap_or((text, ""));
         let mut rows = self.marked("✗ ", headline, Role::Error);
-        rows.extend(self.marked("  ", detail, Role::Muted));
+        let limit = if self.detail == Detail::Full { usize::MAX } else { MAX_ERROR_ROWS };
+        let shown = start_of(detail, limit, self.width);
+        rows.extend(self.marked("  ", shown, Role::Muted));
+        if shown.len() < detail.trim_end().len() {
+            let hidden = format::short((detail.len() - shown.len()) as u64);
+            rows.push(Line::muted(format!("  … {hidden}B more (ctrl-o)")));
+            self.keep(Foldable::Error(text.into()));
+        }
         self.block(rows);
     }
 
@@ -153,23 +189,20 @@ impl Printer {
                 format::count(turns as usize, "earlier turn")
             )),
             Entry::Prompt(text) | Entry::Command(text) => self.prompt(&text),
+            Entry::Text(Voice::Reasoning, text) if self.folds_reasoning => {
+                self.reasoning.get_or_insert_default().push(&text);
+            }
             Entry::Text(voice, text) => self.stream(voice, &text),
             Entry::TextEnd => self.end_text(),
             Entry::TextCommitted => self.at_risk = false,
             Entry::TextDiscarded => {
                 self.text = None;
+                self.reasoning = None;
                 if std::mem::take(&mut self.at_risk) {
                     self.warn("The reply above was cut off and is discarded.");
                 }
             }
-            Entry::Tool(run) => {
-                let rows = cards::finished(&run, &self.cwd, self.width, self.detail);
-                self.print(if rows.len() == 1 { Last::OneRowCard } else { Last::Block }, rows);
-                if self.recent_calls.len() == MAX_RECENT_CALLS {
-                    self.recent_calls.pop_front();
-                }
-                self.recent_calls.push_back(run.into());
-            }
+            Entry::Tool(run) => self.tool(*run),
             Entry::CommandResult(done) if done.kind == "error" => self.error(&done.text),
             Entry::CommandResult(done) => {
                 self.rows.extend(self.marked("  ", &done.text, Role::Plain))
@@ -181,6 +214,25 @@ impl Printer {
             }
             Entry::TurnEnd(reason, duration) => self.end_turn(&reason, duration),
         }
+    }
+
+    fn tool(&mut self, run: ToolRun) {
+        let rows = match cards::todos_of(&run).filter(|_| self.detail == Detail::Folded) {
+            Some(todos) => {
+                let earlier = std::mem::replace(&mut self.todos, todos.to_vec());
+                cards::todo_changes(&earlier, todos, self.width)
+            }
+            None => cards::finished(&run, &self.cwd, self.width, self.detail),
+        };
+        self.print(if rows.len() == 1 { Last::OneRowCard } else { Last::Block }, rows);
+        self.keep(Foldable::Call(run.into()));
+    }
+
+    fn keep(&mut self, foldable: Foldable) {
+        if self.recent.len() == MAX_RECENT_CALLS {
+            self.recent.pop_front();
+        }
+        self.recent.push_back(foldable);
     }
 
     fn prompt(&mut self, text: &str) {
@@ -214,6 +266,9 @@ impl Printer {
     }
 
     fn end_text(&mut self) {
+        if let Some(row) = self.reasoning.take().and_then(|it| it.folded_row(self.width)) {
+            self.print(Last::OneRowCard, vec![row]);
+        }
         if let Some(open) = self.text.take() {
             self.print(Last::Text, open.markdown.finish(self.width));
             self.last = Last::Block;
@@ -263,5 +318,45 @@ impl Printer {
         self.at_risk |= kind == Last::Text;
         self.last = kind;
         self.rows.extend(rows);
+    }
+}
+
+/// As much of `text` as fills about `rows` rows.
+fn start_of(text: &str, rows: usize, width: usize) -> &str {
+    let start = &text[..text.floor_char_boundary(rows.saturating_mul(width))];
+    start.match_indices('\n').nth(rows - 1).map_or(start, |(end, _)| &start[..end])
+}
+
+#[cfg(test)]
+mod tests {
+    use super::*;
+
+    fn texts(rows: &[Line]) -> Vec<String> {
+        rows.iter().map(Line::text).filter(|row| !row.is_empty()).collect()
+    }
+
+    #[test]
+    fn reasoning_shows_its_end_live_and_folds_to_its_start() {
+        let mut printer = Printer::new(30);
+        printer.fold_reasoning(true);
+        let steps =
+            (1..=900).map(|step| Entry::Text(Voice::Reasoning, format!("Step {step}.\n\n")));
+        printer.entries(steps.collect());
+        assert_eq!(texts(&printer.preview(10)).last().unwrap(), "Step 900.");
+        assert!(printer.take().is_empty());
+        printer.entry(Entry::TextEnd);
+        assert_eq!(texts(&printer.take()), ["· Thought: Step 1. Step 2. St…"]);
+    }
+
+    #[test]
+    fn a_huge_error_folds_whether_it_has_one_line_or_many() {
+        for body in ["<p>x</p>".repeat(56_000), "<p>\n".repeat(112_000)] {
+            let mut printer = Printer::new(79);
+            printer.error(&format!("The provider had an error.\n{body}"));
+            let rows = texts(&printer.take());
+            assert!(rows.len() <= MAX_ERROR_ROWS + 2 && rows.concat().len() < 1000);
+            assert!(rows.last().unwrap().ends_with("kB more (ctrl-o)"));
+            assert!(texts(&printer.recent_calls()[0](79)).concat().len() > 300_000);
+        }
     }
 }

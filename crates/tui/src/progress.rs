@@ -3,11 +3,11 @@
 use std::time::Duration;
 
 use dshlens_harness::protocol::Delivery;
-use dshlens_lens::transcript::{Activity, Voice};
+use dshlens_lens::transcript::{Activity, StreamedCall, Voice};
 use dshlens_term::{Line, Role};
 
 use crate::context::{Phase, State};
-use crate::format;
+use crate::{cards, format};
 
 const MAX_QUEUE_ROWS: usize = 3;
 
@@ -19,7 +19,7 @@ pub(crate) fn activity_row(state: &State, runs_own_command: bool) -> Option<Line
         Activity::Waiting => "Working".to_owned(),
         Activity::Speaking(Voice::Reasoning) => "Thinking".to_owned(),
         Activity::Speaking(Voice::Reply) => "Writing".to_owned(),
-        Activity::Preparing(tool) => format!("Preparing {tool}"),
+        Activity::Preparing(call) => preparing(call, &state.cwd().to_string_lossy()),
         Activity::Retrying(at) => {
             format!("Retrying in {}s", at.saturating_sub(state.wall_clock()).div_ceil(1000))
         }
@@ -29,6 +29,17 @@ pub(crate) fn activity_row(state: &State, runs_own_command: bool) -> Option<Line
         transcript.turn_started().map(|start| format!(" {}", format::duration(since(start))));
     let row = Line::styled(format!("{} {activity}", state.spinner()), Role::Accent);
     Some(row.and(format!("{} · ctrl-c stops", elapsed.unwrap_or_default()), Role::Muted))
+}
+
+fn preparing(call: &StreamedCall, cwd: &str) -> String {
+    let mut text = format!("Preparing {}", call.tool);
+    if let Some(path) = &call.path {
+        text += &format!(" {}", cards::relative(path, cwd));
+    }
+    if call.bytes >= 1000 {
+        text += &format!(" · {}B ·", format::short(call.bytes as u64));
+    }
+    text
 }
 
 /// Prompts that are about to enter the transcript, and those that wait their turn.
@@ -45,14 +56,14 @@ pub(crate) fn waiting_rows<'a>(
         match prompt.delivery {
             None => taken.push(
                 Line::styled("› ", Role::Accent.bold())
-                    .and(format::one_line(&prompt.text), Role::Plain.bold()),
+                    .and(format::one_line(&prompt.message.text), Role::Plain.bold()),
             ),
-            Some(Delivery::Queue) => queued.push(row("queued", &prompt.text)),
-            Some(Delivery::Steer) => queued.push(row("steering", &prompt.text)),
+            Some(Delivery::Queue) => queued.push(row("queued", &prompt.message.text)),
+            Some(Delivery::Steer) => queued.push(row("steering", &prompt.message.text)),
         }
     }
     let paused = !queued.is_empty() && !is_busy && state.phase == Phase::Ready;
-    let unknown = unsent.filter(|text| known.iter().all(|prompt| prompt.text != *text));
+    let unknown = unsent.filter(|text| known.iter().all(|prompt| prompt.message.text != *text));
     queued.extend(unknown.map(|text| row("waiting", text)));
     if queued.len() > MAX_QUEUE_ROWS + 1 {
         let hidden = queued.split_off(MAX_QUEUE_ROWS).len();

@@ -21,6 +21,9 @@ pub const PATIENCE: Duration = Duration::from_secs(60);
 pub const NO_SANDBOX_PLUGIN: &str = "export const inject = ['sandbox']; \
     export const apply = (ctx) => { ctx.sandbox.internals.chain = []; };";
 
+/// The smallest image.
+pub const PIXEL: &[u8] = b"GIF89a\x01\x00\x01\x00\x80\x00\x00\xff\x00\x00\x00\x00\x00,\x00\x00\x00\x00\x01\x00\x01\x00\x00\x02\x02D\x01\x00;";
+
 /// Polls until `done`, and says whether that came.
 pub fn eventually(mut done: impl FnMut() -> bool) -> bool {
     let start = Instant::now();

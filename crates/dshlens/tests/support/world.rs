@@ -61,6 +61,13 @@ impl World {
         self.home.join(".dsh")
     }
 
+    pub fn state_folder(&self) -> PathBuf {
+        let is_mac = cfg!(target_os = "macos");
+        self.home
+            .join(if is_mac { "Library/Application Support" } else { ".local/state" })
+            .join("dshlens")
+    }
+
     /// Passes these rows with `--patch` at every start.
     pub fn patch(&mut self, rows: &Value) {
         let path = self.home.join(format!("patch-{}.json", self.patches.len()));

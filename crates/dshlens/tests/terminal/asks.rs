@@ -17,6 +17,9 @@ fn an_approval_shows_the_command_and_who_asks_and_yes_does_not_answer_it() {
     terminal.wait_selected("Allow once");
     terminal.wait_for("The agent asks to use bash\n$ touch allowed\n");
     terminal.wait_for_words("It needs the whole disk.");
+    let request = terminal.screen();
+    assert_eq!(request.matches("danger-full-access").count(), 1, "{request}");
+    assert!(!request.contains("sandbox_permissions") && !request.contains("description"));
     assert!(!world.project.join("allowed").exists());
     terminal.send("y\r");
     terminal.wait_for("✓ $ touch allowed · approved");
@@ -31,7 +34,7 @@ fn an_approval_shows_the_command_and_who_asks_and_yes_does_not_answer_it() {
     terminal.wait_selected("Allow once");
     terminal.send(keys::ESCAPE);
     terminal.wait_for("Two.");
-    terminal.wait_for("✗ $ touch rejected · not approved");
+    terminal.wait_for("– $ touch rejected · not approved\n\nTwo.");
 
     terminal.submit("third");
     terminal.wait_selected("Allow once");
@@ -55,7 +58,7 @@ fn keys_typed_as_an_approval_opens_approve_nothing() {
     gate.open();
     terminal.wait_for("Allow once");
     terminal.send("yes\r");
-    terminal.wait_for("workdir: ..");
+    terminal.wait_for("In the directory ..");
     terminal.wait_for("Press shift-tab to answer this.");
     terminal.send(&[keys::TAB, keys::ENTER].concat());
     terminal.paste("!");
@@ -76,7 +79,7 @@ fn a_command_taller_than_the_window_is_shown_whole_before_approval() {
     let world = World::new(Script::new().on("go", [bash_unconfined(&command)]));
     let terminal = world.start(&["go"]);
     terminal.wait_selected("Allow once");
-    assert!(terminal.text().contains(&command));
+    assert!(terminal.text().contains(&command.replace('\n', "\n  ")));
 }
 
 #[test]
@@ -91,20 +94,28 @@ fn questions_take_a_choice_several_choices_or_free_text() {
     let ask = || [Reply::new().call("ask_user_question", questions.clone())];
     let world = World::new(Script::new().on("go", ask()).on("again", ask()));
     let terminal = world.start(&["go"]);
-    terminal.wait_selected("red  warm");
-    terminal.send(&[keys::DOWN, keys::ENTER].concat());
-    terminal.wait_selected("[ ] red");
+    terminal.wait_selected("1. red  warm");
+    terminal.send("3");
+    terminal.wait_selected("3. blue");
+    terminal.send(keys::ENTER);
+    terminal.wait_for("Which ones?");
+    terminal.send(keys::LEFT);
+    terminal.wait_selected("3. blue");
+    terminal.send(&[keys::UP, keys::ENTER].concat());
+    terminal.wait_selected("1. [ ] red");
     terminal.send(&[" ", keys::UP, " ", keys::ENTER].concat());
     terminal.wait_for("And why?");
     terminal.turn("因为", "Done.");
-    terminal.wait_for("✓ Which one? Which ones? And why?\n  │ green\n  │ red, blue\n  │ 因为");
+    terminal.wait_for(
+        "✓ 3 questions\n  │ Which one? → green\n  │ Which ones? → red, blue\n  │ And why? → 因为",
+    );
     let answers = r#"[{"id":"one","selected":["green"]},{"id":"many","selected":["red","blue"]},{"id":"why","selected":[],"custom":"因为"}]"#;
     assert!(world.last_request().replace('\\', "").contains(answers));
 
     terminal.submit("again");
-    terminal.wait_selected("red");
+    terminal.wait_selected("1. red");
     terminal.send(keys::ESCAPE);
-    terminal.wait_for("dismissed the question");
+    terminal.wait_for("– 3 questions · dismissed");
 }
 
 #[test]
@@ -114,7 +125,7 @@ fn a_half_written_answer_outlasts_its_question() {
     let ask = || [Reply::new().call("ask_user_question", question.clone())];
     let world = World::new(Script::new().on("go", ask()).on("again", ask()));
     let mut terminal = world.start(&["go"]);
-    terminal.wait_selected("so");
+    terminal.wait_selected("1. so");
     terminal.paste("because the");
     terminal.wait_draft("because the");
     terminal.send(keys::CTRL_C);
@@ -123,7 +134,7 @@ fn a_half_written_answer_outlasts_its_question() {
 
     terminal.send(keys::CTRL_U);
     terminal.submit("again");
-    terminal.wait_selected("so");
+    terminal.wait_selected("1. so");
     terminal.paste("on second thought");
     terminal.wait_draft("on second thought");
     processes::signal(terminal.pid(), Signal::TERM);
@@ -139,14 +150,29 @@ fn a_plan_is_shown_whole_and_takes_feedback_or_approval() {
     let terminal = world.ready();
     terminal.turn("/plan", " · plan mode");
     terminal.submit("design");
-    terminal.wait_selected("Approve");
+    terminal.wait_selected("1. Approve");
     terminal.wait_for("First plan\n\n• do this");
     terminal.submit("shorter");
     terminal.wait_for("Second plan");
-    terminal.wait_selected("Approve");
+    terminal.wait_selected("1. Approve");
     assert!(world.last_request().contains("their feedback: shorter"));
     terminal.send(keys::ENTER);
     terminal.wait_for("Carrying on.");
+    terminal.wait_for("– First plan · keep planning\n  │ shorter");
+    terminal.wait_for("✓ Second plan · approved\n\nCarrying on.");
     terminal
         .wait_until("the end of plan mode", |terminal| !terminal.status().contains("plan mode"));
+}
+
+#[test]
+fn the_words_of_a_rejection_reach_the_agent_before_its_next_step() {
+    let world = World::new(Script::new().on("go", [bash_unconfined("rm old.txt")]));
+    let terminal = world.start(&["go"]);
+    terminal.wait_selected("Allow once");
+    terminal.send("t\r");
+    terminal.wait_for("What should the agent do instead?");
+    terminal.turn("no, use git rm", "Done.");
+    terminal.wait_for("– $ rm old.txt · not approved\n\n› no, use git rm");
+    assert_eq!(world.endpoint.requests().len(), 2);
+    assert!(world.model_got("no, use git rm"));
 }

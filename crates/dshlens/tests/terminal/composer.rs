@@ -5,7 +5,7 @@ use std::time::Duration;
 
 use dshlens_scripted::Script;
 
-use crate::support::{World, keys, say};
+use crate::support::{PIXEL, World, keys, say};
 
 #[test]
 fn the_real_cursor_rests_on_the_caret() {
@@ -141,7 +141,6 @@ fn the_draft_can_be_edited_in_the_users_editor() {
 
 #[test]
 fn an_image_goes_with_the_next_prompt() {
-    const PIXEL: &[u8] = b"GIF89a\x01\x00\x01\x00\x80\x00\x00\xff\x00\x00\x00\x00\x00,\x00\x00\x00\x00\x01\x00\x01\x00\x00\x02\x02D\x01\x00;";
     let world = World::new(Script::new());
     std::fs::write(world.project.join("my shot.png"), PIXEL).unwrap();
     world.write("notes.png", "text");

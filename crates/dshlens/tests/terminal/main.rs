@@ -16,6 +16,8 @@ mod contract;
 mod conversation;
 mod demo;
 mod insight;
+mod keeping;
+mod quiet;
 mod reading;
 mod routes;
 mod scrollback;

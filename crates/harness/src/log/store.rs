@@ -9,6 +9,8 @@ use super::{Error, Header, Log, Surface};
 
 /// DSH cuts a project folder's name to this, between its dashes.
 const MAX_PROJECT_NAME: usize = 251;
+use crate::SessionId;
+use crate::event::Body;
 
 pub struct Store {
     root: PathBuf,
@@ -20,6 +22,19 @@ pub struct Entry {
     pub path: PathBuf,
     pub header: Header,
     pub modified: SystemTime,
+}
+
+impl Entry {
+    /// Reads only as far as the first.
+    pub fn has_turns(&self) -> Result<bool, Error> {
+        let mut log = Log::open(&self.path)?;
+        while let Some(event) = log.next_event()? {
+            if matches!(event.body, Body::TurnStart(_)) {
+                return Ok(true);
+            }
+        }
+        Ok(false)
+    }
 }
 
 impl Store {
@@ -52,6 +67,15 @@ impl Store {
                 .filter(is_wanted)
                 .filter_map(|folder| entry(&folder)),
         )
+    }
+
+    /// Removes a closed session whose log holds no turn. If that fails, an empty session stays.
+    pub fn remove_if_unprompted(&self, id: &SessionId) {
+        for entry in self.sessions_named(&id.0).iter().filter(|entry| entry.header.id == *id) {
+            if let (Ok(false), Some(folder)) = (entry.has_turns(), entry.path.parent()) {
+                let _ = fs::remove_dir_all(folder);
+            }
+        }
     }
 
     /// Of `entries`, last written first, the prompted session whose last event is the latest.

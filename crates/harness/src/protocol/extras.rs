@@ -9,6 +9,7 @@ wire! {
         pub media_type: String,
     }
 
+    #[derive(PartialEq)]
     pub struct Image {
         pub name: String,
         /// Harness's reference to the stored image.

@@ -7,7 +7,7 @@ use serde_json::Value;
 use super::{Image, Route};
 use crate::SessionId;
 use crate::card::Card;
-use crate::event::Event;
+use crate::event::{Block, Event};
 
 wire! {
     /// Creates, resumes or forks a session. An [`Opened`] precedes the reply.
@@ -34,7 +34,7 @@ wire! {
         pub delivery: Delivery,
     }
 
-    #[derive(Default)]
+    #[derive(Default, PartialEq)]
     pub struct Message {
         pub text: String,
         pub images: Vec<Image>,
@@ -77,8 +77,10 @@ wire! {
         /// The position of the block in its message.
         pub block: usize,
         pub kind: DeltaKind,
-        /// For a call, the tool's name where DSH has given it; the arguments are not forwarded.
+        /// For a call, more of its arguments.
         pub text: String,
+        /// For a call, the tool's name where DSH has given it.
+        pub tool: Option<String>,
     }
 
     #[derive(Copy, PartialEq)]
@@ -93,6 +95,33 @@ wire! {
     pub struct Status {
         pub session: SessionId,
         pub running: bool,
+    }
+}
+
+impl Message {
+    pub fn of(text: impl Into<String>) -> Self {
+        Self { text: text.into(), images: Vec::new() }
+    }
+
+    /// A logged or queued prompt, as it could be sent again.
+    pub fn from_blocks(blocks: &[Block]) -> Self {
+        let mut texts = Vec::new();
+        let mut images = Vec::new();
+        for block in blocks {
+            match block {
+                Block::Text { text } => texts.push(text.as_str()),
+                Block::Image { attachment } => images.push(Image {
+                    name: attachment["name"].as_str().unwrap_or("image").to_owned(),
+                    attachment: attachment.clone(),
+                }),
+                _ => {}
+            }
+        }
+        Self { text: texts.join("\n"), images }
+    }
+
+    pub fn is_empty(&self) -> bool {
+        self.text.trim().is_empty() && self.images.is_empty()
     }
 }
 

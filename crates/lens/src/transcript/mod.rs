@@ -3,15 +3,17 @@
 //! Only unfinished things are kept, so memory does not grow with the session.
 
 mod reply;
+mod streamed_call;
 mod timing;
 mod tool_run;
 
 use std::time::Duration;
 
-use dshlens_harness::CallId;
 use dshlens_harness::event::{Body, CommandDone, EndReason, Retry, text_of};
 use dshlens_harness::protocol::{Delta, DeltaKind, JobOutput, Presented};
+use dshlens_harness::{CallId, wording};
 use reply::Reply;
+pub use streamed_call::StreamedCall;
 pub use timing::Timing;
 pub use tool_run::{Outcome, ToolRun};
 
@@ -52,8 +54,7 @@ pub enum Activity {
     #[default]
     Waiting,
     Speaking(Voice),
-    /// Writing the arguments for this tool.
-    Preparing(String),
+    Preparing(StreamedCall),
     /// Waiting until this time, in milliseconds since the epoch, to try again.
     Retrying(u64),
     Compacting,
@@ -97,7 +98,13 @@ impl Transcript {
             DeltaKind::Text => Voice::Reply,
             DeltaKind::Reasoning => Voice::Reasoning,
             DeltaKind::Call => {
-                self.activity = Activity::Preparing(delta.text.clone());
+                let mut call = match std::mem::take(&mut self.activity) {
+                    Activity::Preparing(call) if call.block == delta.block => call,
+                    _ => StreamedCall::new(delta.block),
+                };
+                call.tool = delta.tool.clone().unwrap_or(call.tool);
+                call.push(&delta.text);
+                self.activity = Activity::Preparing(call);
                 return Vec::new();
             }
             DeltaKind::End => return self.reply.discard(),
@@ -140,14 +147,16 @@ impl Transcript {
             Body::UserMessage(message) if message.source.kind == "agent-message" => {
                 entries.push(Entry::Notice(relayed(&text_of(&message.content))));
             }
-            Body::UserMessage(message) => {
-                entries.extend(message.source.summary.clone().map(Entry::Notice))
-            }
+            Body::UserMessage(message) => entries
+                .extend(message.source.summary.as_deref().map(wording::notice).map(Entry::Notice)),
             Body::AssistantMessage(message) => {
                 self.activity = Activity::Waiting;
                 entries = self.reply.commit(&message.message.content);
             }
-            Body::AssistantAttempt => entries = self.reply.discard(),
+            Body::AssistantAttempt => {
+                self.activity = Activity::Waiting;
+                entries = self.reply.discard();
+            }
             Body::Retry(retry) => {
                 self.activity =
                     Activity::Retrying(event.time.saturating_add(retry.delay_ms as u64));

@@ -16,6 +16,7 @@ fn delta(transcript: &mut Transcript, block: usize, kind: DeltaKind, text: &str)
         block,
         kind,
         text: text.into(),
+        tool: None,
     }))
 }
 

@@ -5,6 +5,7 @@ use std::time::Duration;
 use dshlens_harness::card::{Card, CardBody};
 use dshlens_harness::event::{ToolCall, ToolResult};
 use dshlens_harness::protocol::ShellExit;
+use dshlens_harness::wording::{self, Decision};
 use dshlens_harness::{CallId, JobId, question_cards};
 use serde_json::Value;
 
@@ -94,8 +95,9 @@ impl ToolRun {
 
     pub(super) fn finish(&mut self, result: &ToolResult, card: Option<Card>, time: u64) {
         self.duration = Duration::from_millis(time.saturating_sub(self.started));
-        let card =
-            card.or_else(|| self.is_question().then(|| question_cards::for_result(result))?);
+        let card = card.or_else(|| {
+            self.is_question().then(|| question_cards::for_result(&self.call, result))?
+        });
         (self.result, self.result_card) = (Some(result.clone()), card);
     }
 
@@ -114,10 +116,15 @@ impl ToolRun {
         }
     }
 
-    pub(super) fn is_question(&self) -> bool {
+    pub fn is_question(&self) -> bool {
         self.call_card
             .as_ref()
             .is_some_and(|card| card.kind.as_deref() == Some(question_cards::KIND))
+    }
+
+    /// What the person decided, if the call put a plan or a question to them.
+    pub fn decision(&self) -> Option<Decision<'_>> {
+        self.result.as_ref().filter(|_| !self.is_command()).and_then(wording::decision)
     }
 
     /// Whether the title is a command line.

@@ -60,7 +60,7 @@ impl Agent {
             (_, Activity::Waiting) => ("working", None),
             (_, Activity::Speaking(Voice::Reasoning)) => ("thinking", None),
             (_, Activity::Speaking(Voice::Reply)) => ("writing", None),
-            (_, Activity::Preparing(tool)) => ("preparing", Some(tool.as_str())),
+            (_, Activity::Preparing(call)) => ("preparing", Some(call.tool.as_str())),
             (_, Activity::Retrying(_)) => ("retrying", None),
             (_, Activity::Compacting) => ("compacting", None),
         };

@@ -64,6 +64,10 @@ impl App {
                 }
             }
             Action::SetTheme(theme) => self.state.theme = theme,
+            Action::ShowThinking(shows) => {
+                self.state.shows_thinking = shows;
+                self.printer.fold_reasoning(!shows);
+            }
             Action::Copy(text) => self.errands.push(Errand::Copy(text)),
             Action::LeaveSession { verb, leave } => self.leave_session(verb, leave),
             Action::OpenSession(origin) => self.open_session(origin),

@@ -9,7 +9,7 @@ use dshlens_term::tty::Tty;
 use dshlens_term::{InputReader, Reflow, Screen};
 
 use super::App;
-use crate::{Draft, Ending, Options, Report};
+use crate::{Ending, Options, Report};
 
 /// DSH's news is painted at most this often; a key is painted at once.
 const FRAME_TIME: Duration = Duration::from_millis(16);
@@ -40,18 +40,10 @@ pub fn run(options: Options) -> io::Result<Report> {
             .unwrap_or_else(|| Ending::Failed(format!("lost the terminal: {error}"))),
         Err(_) => panicked().unwrap_or(Ending::Quit),
     };
-    let draft = match app.unsent_text() {
-        text if text.trim().is_empty() => Draft::Empty,
-        text => match app.state.store.save_draft(&app.state.options.launch.cwd, &text) {
-            Ok(()) => Draft::Saved,
-            Err(cause) => Draft::Unsaved(text, cause),
-        },
-    };
+    let draft = app.save_draft();
     // After a hang-up there is no screen left to tidy.
     let _ = tty.write(&screen.release(&app.printer.take_all(), tty.size(), app.state.theme));
-    drop(app.host);
-    let session = app.state.session.filter(|session| session.transcript.has_turns());
-    Ok(Report { ending, session: session.map(|session| session.id), draft })
+    Ok(Report { ending, session: app.shut_down(), draft })
 }
 
 fn panicked() -> Option<Ending> {
@@ -76,7 +68,8 @@ fn drive(app: &mut App, tty: &mut Tty, screen: &mut Screen) -> io::Result<Ending
             return Ok(ending);
         }
         let repaint = if stale { Some(painted + FRAME_TIME) } else { app.next_repaint(painted) };
-        let deadlines = [keyboard.deadline(), app.host.pending.next_deadline(), repaint];
+        let deadlines =
+            [keyboard.deadline(), app.host.pending.next_deadline(), repaint, app.save_draft_at];
         let deadline =
             if more_news { Some(app.now) } else { deadlines.into_iter().flatten().min() };
         let count =
@@ -87,19 +80,28 @@ fn drive(app: &mut App, tty: &mut Tty, screen: &mut Screen) -> io::Result<Ending
         app.printer.set_width(app.state.size.text_width());
         let inputs = keyboard.feed(&typed[..count], app.now);
         let due = resized || !inputs.is_empty() || repaint.is_some_and(|at| at <= app.now);
+        if !inputs.is_empty() {
+            app.save_draft_soon();
+        }
         inputs.into_iter().for_each(|input| app.input(input));
         for errand in std::mem::take(&mut app.errands) {
             app.run_errand(errand, tty, screen)?;
         }
         if due {
             paint(app, tty, screen)?;
-            (painted, stale) = (app.now, false);
+            painted = app.now;
+            stale = false;
         }
+
+        app.save_draft_if_due();
 
         let budget = Instant::now() + NEWS_BUDGET;
         more_news = false;
         while !more_news && (app.finish_background_work() || app.take_news()) {
-            (stale, more_news) = (true, Instant::now() >= budget);
+            stale = true;
+            more_news = Instant::now() >= budget;
+            // News can return a prompt to the composer.
+            app.save_draft_soon();
         }
     }
 }

@@ -10,6 +10,7 @@ mod host;
 mod keys;
 mod live;
 mod opening;
+mod saving;
 mod shell;
 mod submit;
 mod tools;
@@ -30,8 +31,10 @@ use submit::Unsent;
 use crate::asks::Asks;
 use crate::composer::Composer;
 use crate::context::{Context, State, View};
+use crate::drafts::Drafts;
 use crate::errors::News;
 use crate::printer::Printer;
+use crate::store::Unreadable;
 use crate::{Ending, Options, commands, format};
 
 struct App {
@@ -40,6 +43,10 @@ struct App {
     printer: Printer,
     composer: Composer,
     unsent: Unsent,
+    drafts: Drafts,
+    save_draft_at: Option<Instant>,
+    /// The open session, if this run made it.
+    created: Option<SessionId>,
     /// What the person has opened. The last is shown in place of the composer.
     views: Vec<Box<dyn View>>,
     asks: Asks,
@@ -61,10 +68,11 @@ struct App {
 impl App {
     fn new(mut options: Options, size: Size, waker: Waker) -> Self {
         let prompt = options.prompt.take();
-        let mut state = State::new(options, size);
-        state.theme = commands::theme::at_start(&state.store);
         let mut app = Self {
-            state,
+            drafts: Drafts::new(options.state_folder.as_deref(), &options.launch.cwd),
+            save_draft_at: None,
+            created: None,
+            state: State::new(options, size),
             host: Host::new(waker),
             printer: Printer::new(size.text_width()),
             composer: Composer::default(),
@@ -82,14 +90,27 @@ impl App {
             ending: None,
         };
         app.print_banner();
-        if let Some(draft) = app.state.store.take_draft(&app.state.options.launch.cwd) {
-            app.composer.restore(&draft);
-        }
+        app.apply_preferences();
+        app.restore_saved_draft();
         if let Some(text) = prompt.filter(|text| !text.trim().is_empty()) {
             app.compose(|composer, cx| composer.remember(&text, cx));
-            app.dispatch(Message { text, images: Vec::new() }, Delivery::Queue);
+            app.dispatch(Message::of(text), Delivery::Queue);
         }
         app
+    }
+
+    fn apply_preferences(&mut self) {
+        let preferences = self.state.store.preferences();
+        if matches!(preferences, Err(Unreadable::Damaged)) {
+            self.printer.warn(
+                "preferences.json is damaged, so the defaults apply. /theme or /thinking writes \
+                 it anew.",
+            );
+        }
+        let preferences = preferences.unwrap_or_default();
+        self.state.theme = commands::theme::at_start(preferences.theme.as_deref());
+        self.state.shows_thinking = preferences.thinking;
+        self.printer.fold_reasoning(!preferences.thinking);
     }
 
     fn print_banner(&mut self) {

@@ -38,6 +38,7 @@ impl App {
             &OpenSession { cwd, origin: origin.clone() },
             move |app, opened| match opened {
                 Ok(()) => {
+                    app.created = app.state.session_id().filter(|_| origin == Origin::New);
                     if let Some(preset) =
                         preset.filter(|it| app.state.permission_preset() != Some(it))
                     {
@@ -86,7 +87,9 @@ impl App {
             Some(mut left) => {
                 self.printer.entries(left.abandon());
                 // Closing a session empties its queue.
-                left.waiting().iter().rev().for_each(|prompt| self.composer.restore(&prompt.text));
+                for prompt in left.waiting().iter().rev() {
+                    self.composer.restore_message(prompt.message.clone());
+                }
                 if let (Some(command), Some(dsh)) = (&self.own_command, &self.host.dsh) {
                     dsh.link.cancel(command.call);
                 }
@@ -99,7 +102,13 @@ impl App {
                     "── new session ──"
                 })]);
                 // It is gone already if DSH was restarted.
-                self.try_call(&CloseSession { session: left.id }, |_, _| ());
+                let is_unused = self.is_unused(&left);
+                self.try_call(&CloseSession { session: left.id.clone() }, move |app, _| {
+                    if is_unused {
+                        Store::in_home(&app.state.options.launch.home)
+                            .remove_if_unprompted(&left.id);
+                    }
+                });
             }
             None => {}
         }
@@ -119,6 +128,26 @@ impl App {
         } else if self.state.cwd() != cwd_before {
             self.printer.note(&format!("This session works in {place}"));
         }
+    }
+
+    /// Whether this run made the session and nothing has come of it. DSH writes a log as soon as it
+    /// makes a session, and has no call that removes one.
+    fn is_unused(&self, session: &Session) -> bool {
+        self.created.as_ref() == Some(&session.id)
+            && !session.transcript.has_turns()
+            && session.projections.title.is_none()
+            && session.projections.goal.is_none()
+    }
+
+    /// Ends DSH, and returns the session if it has anything to resume.
+    pub(super) fn shut_down(mut self) -> Option<SessionId> {
+        let session = self.state.session.take()?;
+        let is_unused = self.is_unused(&session);
+        drop(self.host);
+        if is_unused {
+            Store::in_home(&self.state.options.launch.home).remove_if_unprompted(&session.id);
+        }
+        session.transcript.has_turns().then_some(session.id)
     }
 
     pub(super) fn preview_resumed_session(&mut self) {

@@ -51,6 +51,8 @@ impl App {
                 run.finish_own_command(exit, app.state.wall_clock());
                 app.printer.own_command(run);
             });
+        // Its cards belong to the session.
+        self.created = None;
         let run = ToolRun::own_command(command, self.state.wall_clock());
         self.own_command = Some(OwnCommand { run, call, to_board });
     }

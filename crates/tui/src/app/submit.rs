@@ -3,8 +3,9 @@
 use std::collections::VecDeque;
 
 use dshlens_harness::link::{CallError, RequestId};
-use dshlens_harness::protocol::{Call, CancelTurn, Delivery, Message, Prompt, RunCommand, Unqueue};
-use dshlens_term::editor::Editor;
+use dshlens_harness::protocol::{
+    Call, CancelTurn, Delivery, Image, Message, Prompt, RunCommand, Unqueue,
+};
 
 use super::App;
 use super::shell;
@@ -31,7 +32,11 @@ impl Unsent {
     }
 
     pub(super) fn put_first(&mut self, text: String) {
-        self.queue.push_front((Message { text, images: Vec::new() }, Delivery::Queue));
+        self.queue.push_front((Message::of(text), Delivery::Queue));
+    }
+
+    pub(super) fn images(&self) -> impl Iterator<Item = &Image> {
+        self.queue.iter().flat_map(|(message, _)| &message.images)
     }
 
     /// All but a command that is running, which the transcript shows.
@@ -58,6 +63,7 @@ impl App {
         let is_prompt = commands::parse(&text).is_none() && shell::parse(&text).is_none();
         let images = if is_prompt { std::mem::take(&mut self.composer.images) } else { Vec::new() };
         self.dispatch(Message { text, images }, delivery);
+        self.save_draft_at = Some(self.now);
     }
 
     pub(super) fn dispatch(&mut self, message: Message, delivery: Delivery) {
@@ -105,6 +111,8 @@ impl App {
                     |app: &mut Self, reply: Result<(), CallError>| app.sent(reply.map(|()| true));
                 if follows_command {
                     message.images.append(&mut self.composer.images);
+                    // It is the queued copy that returns if the send fails.
+                    self.unsent.queue[0].0.images.clone_from(&message.images);
                 }
                 let prompt = Prompt { session, message, delivery };
                 self.unsent.call = Some(pending.send(&dsh.link, &prompt, Prompt::DEADLINE, sent));
@@ -115,6 +123,8 @@ impl App {
     fn sent(&mut self, accepted: Result<bool, CallError>) {
         self.unsent.call = None;
         let Some((message, _)) = self.unsent.queue.pop_front() else { return };
+        // At once, or a kill would bring a prompt back that DSH has.
+        self.save_draft_at = Some(self.now);
         match (accepted, commands::parse(&message.text)) {
             (Ok(true), _) => {}
             (Ok(false), command) => {
@@ -129,7 +139,7 @@ impl App {
                 // DSH may have taken it before it died, and then it would come back twice.
                 if let (CallError::Closed, Some(session)) = (&error, &mut self.state.session)
                     && let Some(twin) =
-                        session.waiting().last().filter(|it| it.text == message.text)
+                        session.waiting().last().filter(|it| it.message.text == message.text)
                 {
                     session.forget(&twin.id.clone());
                 }
@@ -192,15 +202,6 @@ impl App {
     pub(super) fn recover_dropped_prompts(&mut self) {
         let dropped =
             self.state.session.as_mut().map(|session| session.take_dropped()).unwrap_or_default();
-        dropped.iter().rev().for_each(|text| self.composer.restore(text));
-    }
-
-    /// Everything that the person wrote and DSH does not have.
-    pub(super) fn unsent_text(&self) -> String {
-        let answer = self.asks.draft();
-        let follow_ups = self.state.follow_ups.values().map(Editor::text);
-        let texts =
-            self.unsent.texts().chain(self.composer.drafts()).chain([&*answer]).chain(follow_ups);
-        texts.filter(|text| !text.is_empty()).collect::<Vec<_>>().join("\n\n")
+        dropped.into_iter().rev().for_each(|message| self.composer.restore_message(message));
     }
 }

@@ -11,8 +11,8 @@ use super::asker;
 use crate::context::{Action, Context, State};
 use crate::views::{Area, Cursor, Flow, View, edit_line, with_mark};
 
-/// The pointer, a tick box and the gap before a description.
-const OPTION_MARGIN: usize = 8;
+/// The pointer, a number, a tick box and the gap before a description.
+const OPTION_MARGIN: usize = 11;
 const PRINTED_ABOVE: &str = "The question is printed above.";
 
 pub(crate) fn ask(cx: &mut Context, id: RequestId, asked: Questions) {
@@ -26,6 +26,8 @@ pub(crate) fn ask(cx: &mut Context, id: RequestId, asked: Questions) {
         questions: asked.questions,
         answers: Vec::new(),
         draft: Draft::default(),
+        earlier: Vec::new(),
+        later: Vec::new(),
     };
     cx.push(Action::Ask(Some(id), Box::new(form)));
 }
@@ -37,6 +39,9 @@ struct Form {
     questions: Vec<Question>,
     answers: Vec<Answer>,
     draft: Draft,
+    /// The drafts of the answered questions, and of those that were left by going back.
+    earlier: Vec<Draft>,
+    later: Vec<Draft>,
 }
 
 #[derive(Default)]
@@ -44,9 +49,31 @@ struct Draft {
     cursor: Cursor,
     ticked: BTreeSet<usize>,
     own_words: Editor,
+    /// The digit that has just picked an option. If typing goes on, it began an answer instead.
+    digit: Option<char>,
+}
+
+impl Draft {
+    fn toggle(&mut self, index: usize) {
+        if !self.ticked.remove(&index) {
+            self.ticked.insert(index);
+        }
+    }
+}
+
+/// The option that a number key stands for.
+fn numbered(key: char, count: usize) -> Option<usize> {
+    (key.to_digit(10)? as usize).checked_sub(1).filter(|index| *index < count)
 }
 
 impl Form {
+    fn go_back(&mut self) {
+        if let Some(previous) = self.earlier.pop() {
+            self.answers.pop();
+            self.later.push(std::mem::replace(&mut self.draft, previous));
+        }
+    }
+
     fn question(&self) -> &Question {
         &self.questions[self.answers.len()]
     }
@@ -65,7 +92,8 @@ impl Form {
             return Flow::Handled;
         }
         self.answers.push(Answer { id: question.id.clone(), selected, custom });
-        self.draft = Draft::default();
+        let next = self.later.pop().unwrap_or_default();
+        self.earlier.push(std::mem::replace(&mut self.draft, next));
         if self.answers.len() < self.questions.len() {
             return Flow::Handled;
         }
@@ -109,7 +137,7 @@ impl View for Form {
                 (true, true) => "[x] ",
             };
             let description = option.description.as_ref().map(|text| format!("  {text}"));
-            Line::styled(format!("{tick}{}", option.label), style)
+            Line::styled(format!("{}. {tick}{}", index + 1, option.label), style)
                 .and(description.unwrap_or_default(), Role::Muted)
         }));
 
@@ -145,13 +173,34 @@ impl View for Form {
 
     fn hint(&self, _: &State) -> String {
         let ticks = if self.question().multi_select { "space ticks · " } else { "" };
-        format!("{ticks}enter answers · esc dismisses")
+        let numbers = if self.question().options.is_empty() { "" } else { "a number picks · " };
+        let back = if self.answers.is_empty() { "" } else { "← back · " };
+        format!("{numbers}{ticks}enter answers · {back}esc dismisses")
     }
 
     fn input(&mut self, input: &Input, cx: &mut Context) -> Flow {
         let (count, multi_select) = (self.question().options.len(), self.question().multi_select);
         let draft = &mut self.draft;
+        let digit = draft.digit.take();
         match *input {
+            Input::Key(Key::Left) if draft.own_words.before_cursor().is_empty() => self.go_back(),
+            Input::Key(Key::Char(key))
+                if draft.own_words.is_empty()
+                    && (multi_select || digit.is_none())
+                    && let Some(index) = numbered(key, count) =>
+            {
+                draft.cursor.move_to(index);
+                draft.digit = Some(key);
+                if multi_select {
+                    draft.toggle(index);
+                }
+            }
+            Input::Key(Key::Char(key)) if let Some(digit) = digit => {
+                if multi_select {
+                    draft.toggle(draft.cursor.index(count));
+                }
+                draft.own_words.complete(0, &format!("{digit}{key}"));
+            }
             Input::Key(Key::Enter) => return self.confirm(cx),
             Input::Key(Key::Escape) => {
                 cx.restore_text(&self.draft());
@@ -161,10 +210,7 @@ impl View for Form {
             Input::Key(Key::Char(' '))
                 if multi_select && count > 0 && draft.own_words.is_empty() =>
             {
-                let index = draft.cursor.index(count);
-                if !draft.ticked.remove(&index) {
-                    draft.ticked.insert(index);
-                }
+                draft.toggle(draft.cursor.index(count));
             }
             Input::Key(key @ (Key::Up | Key::Down)) => drop(draft.cursor.press(key, count)),
             _ => drop(edit_line(&mut draft.own_words, input)),

@@ -9,14 +9,15 @@ use dshlens_harness::protocol::SaveImage;
 use crate::context::{Context, DraftEdit};
 use crate::format::path_argument;
 
-const MAX_BYTES: u64 = 64 << 20;
+/// Harness's own limit. It checks the pixels itself, but only after reading the whole file.
+const MAX_BYTES: u64 = 20 << 20;
 
 pub(super) fn attach(cx: &mut Context, argument: &str) {
     let Some(session) = cx.session_id() else { return };
     if argument.is_empty() {
         return cx.note("Name a file: /image PATH. Dragging one onto the terminal types its path.");
     }
-    let path = path_argument(&cx.cwd(), argument);
+    let path = path_argument(&cx.working_directory(), argument);
     let media_type = match media_type(&path) {
         Ok(media_type) => media_type.to_owned(),
         Err(error) => {

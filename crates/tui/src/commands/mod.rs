@@ -11,6 +11,7 @@ mod model;
 mod sessions;
 mod settings;
 pub(crate) mod theme;
+mod thinking;
 mod turns;
 
 use dshlens_harness::protocol::CommandInfo;
@@ -63,6 +64,7 @@ const COMMANDS: &[Command] = &[
     in_session("usage", "Show tokens, cache share and where the time went", insight::usage),
     in_session("todos", "Show the agent's todo list and goal", insight::todos),
     in_session("skills", "Pick a skill to invoke", insight::skills),
+    anytime("thinking", "Print reasoning in full, or fold it", thinking::switch),
     anytime("theme", "Choose the colours", theme::choose),
     in_session("settings", "Change the error board's settings", settings::run),
     anytime("exit", "Quit", |cx, _| quit(cx)),

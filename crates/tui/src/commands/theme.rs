@@ -3,7 +3,6 @@
 use dshlens_term::Theme;
 
 use crate::context::{Action, Context};
-use crate::store::Store;
 use crate::views::Picker;
 
 const THEMES: [(&str, &str, Theme); 3] = [
@@ -12,11 +11,11 @@ const THEMES: [(&str, &str, Theme); 3] = [
     ("light", "For a light background", Theme::Light),
 ];
 
-pub(crate) fn at_start(store: &Store) -> Theme {
+pub(crate) fn at_start(saved: Option<&str>) -> Theme {
     if std::env::var_os("NO_COLOR").is_some_and(|value| !value.is_empty()) {
         return Theme::Colorless;
     }
-    store.theme().and_then(|name| named(&name)).unwrap_or_default()
+    saved.and_then(named).unwrap_or_default()
 }
 
 pub(super) fn choose(cx: &mut Context, wanted: &str) {
@@ -46,7 +45,7 @@ fn apply(cx: &mut Context, name: &str, theme: Theme) {
         cx.push(Action::SetTheme(theme));
         cx.note(&format!("The theme is {name}. What is already printed keeps its colours."));
     }
-    if let Err(error) = cx.store.save_theme(name) {
+    if let Err(error) = cx.store.change_preferences(|saved| saved.theme = Some(name.to_owned())) {
         cx.error(&format!("Cannot save the theme: {error}"));
     }
 }

@@ -1,10 +1,11 @@
 //! `/turns` and `/fork`.
 
 use dshlens_harness::SessionId;
-use dshlens_harness::protocol::{ListTurns, Origin, ReadEvents, TurnSummary};
+use dshlens_harness::event::Body;
+use dshlens_harness::protocol::{ListTurns, Message, Origin, ReadEvents, TurnSummary};
 use dshlens_lens::transcript::{Entry, Transcript};
 
-use crate::context::{Action, Context};
+use crate::context::{Action, Context, DraftEdit};
 use crate::format;
 use crate::printer::Printer;
 use crate::views::{Pager, Picker};
@@ -18,14 +19,17 @@ pub(super) fn fork(cx: &mut Context, _: &str) {
         cx,
         "Fork before which turn? Its prompt returns to the composer; files stay as they are",
         |cx, session, turn| {
-            entries_of(cx, session.clone(), &turn.clone(), move |cx, entries| {
+            let events = ReadEvents { session: session.clone(), from: turn.from, to: turn.to };
+            cx.call("read the turn", &events, move |cx, events| {
+                let prompt = events.iter().find_map(|presented| match &presented.event.body {
+                    Body::UserMessage(message) if message.is_from_user() => {
+                        Some(Message::from_blocks(&message.content))
+                    }
+                    _ => None,
+                });
                 cx.leave_session("Fork", move |cx| {
                     cx.push(Action::OpenSession(Origin::Fork(session, turn.from)));
-                    if let Some(Entry::Prompt(text)) =
-                        entries.iter().find(|entry| matches!(entry, Entry::Prompt(_)))
-                    {
-                        cx.restore_text(text);
-                    }
+                    cx.edit_draft(DraftEdit::Restore(prompt.unwrap_or_default()));
                 });
             });
         },

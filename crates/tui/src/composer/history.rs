@@ -3,7 +3,7 @@
 use std::collections::HashSet;
 
 use super::Composer;
-use crate::context::{Context, DraftEdit, State};
+use crate::context::{Context, DraftEdit};
 use crate::format;
 use crate::views::Picker;
 
@@ -29,8 +29,12 @@ impl History {
 }
 
 impl Composer {
-    fn earlier_prompts(&mut self, state: &State) -> &mut Vec<String> {
-        self.history.prompts.get_or_insert_with(|| state.store.history(&state.options.launch.cwd))
+    fn earlier_prompts(&mut self, cx: &mut Context) -> &mut Vec<String> {
+        self.history.prompts.get_or_insert_with(|| {
+            let history = cx.store.history(&cx.options.launch.cwd);
+            history.damage.iter().for_each(|damage| cx.warn(damage));
+            history.prompts
+        })
     }
 
     pub(crate) fn remember(&mut self, text: &str, cx: &mut Context) {
@@ -62,9 +66,9 @@ impl Composer {
         cx.open(picker);
     }
 
-    pub(super) fn show_earlier(&mut self, prompt: &str, state: &State) {
+    pub(super) fn show_earlier(&mut self, prompt: &str, cx: &mut Context) {
         let draft = self.history.leave().unwrap_or_else(|| self.editor.text().to_owned());
-        let index = self.earlier_prompts(state).iter().rposition(|earlier| earlier == prompt);
+        let index = self.earlier_prompts(cx).iter().rposition(|earlier| earlier == prompt);
         self.history.browsing = index.map(|index| (index, draft));
         self.editor.set_text(prompt);
         self.menu.dismiss();

@@ -38,6 +38,7 @@ pub(crate) enum Action {
     /// Records the route that DSH has switched the session to.
     SetRoute(Route),
     SetTheme(Theme),
+    ShowThinking(bool),
     Copy(String),
     /// Runs `leave` at once if nothing is running, else once the person has agreed to `verb`.
     LeaveSession {

@@ -86,7 +86,7 @@ impl<'a> Context<'a> {
 
     /// Puts text into the composer, before whatever has been typed there.
     pub(crate) fn restore_text(&mut self, text: &str) {
-        self.edit_draft(DraftEdit::Restore(Message { text: text.to_owned(), images: Vec::new() }));
+        self.edit_draft(DraftEdit::Restore(Message::of(text)));
     }
 
     /// Answers a request of the plugin's.

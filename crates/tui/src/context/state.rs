@@ -29,6 +29,7 @@ pub(crate) struct State {
     pub(crate) follow_ups: HashMap<SessionId, Editor>,
     pub(crate) store: Store,
     pub(crate) theme: Theme,
+    pub(crate) shows_thinking: bool,
     pub(crate) size: Size,
 }
 
@@ -56,6 +57,7 @@ impl State {
             follow_ups: HashMap::new(),
             store: Store::new(options.state_folder.clone()),
             theme: Theme::default(),
+            shows_thinking: false,
             size,
             options,
         }

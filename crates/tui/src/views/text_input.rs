@@ -29,6 +29,14 @@ impl TextInput {
         Self { is_secret: false, ..input.filled(initial) }
     }
 
+    /// `action` also runs if the person dismisses it.
+    pub(crate) fn optional(
+        title: impl Into<String>,
+        action: impl FnOnce(&mut Context, Option<String>) + 'static,
+    ) -> Self {
+        Self { is_secret: false, ..Self::secret(title, action) }
+    }
+
     pub(crate) fn filled(mut self, text: &str) -> Self {
         self.editor.set_text(text);
         self

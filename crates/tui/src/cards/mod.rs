@@ -1,13 +1,19 @@
 //! Tool cards, drawn from Harness's generic presentations. No tool is known by name.
 
+mod proposal;
+mod todos;
+
 use std::time::Duration;
 
 use dshlens_harness::card::{CardBody, FileDiff, FileMatches, NumberedLine};
 use dshlens_harness::event::text_of;
 use dshlens_harness::projection::Todo;
+use dshlens_harness::wording::{self, Decision};
 use dshlens_lens::transcript::{Outcome, ToolRun};
 use dshlens_term::{Line, Role, text};
+pub(crate) use proposal::proposed;
 use similar::{ChangeTag, TextDiff};
+pub(crate) use todos::{todo_changes, todo_line, todos_of};
 
 use crate::format;
 
@@ -53,6 +59,13 @@ pub(crate) fn finished(run: &ToolRun, cwd: &str, width: usize, detail: Detail) -
     if run.title().is_none() && detail == Detail::Folded {
         rows = rows.iter().map(|row| row.clipped(width.saturating_sub(16))).collect();
     }
+    // Indented, so that a script's lines cannot be taken for the conversation.
+    let indent = Line::plain("    ");
+    let later_lines = rows.split_off(1);
+    rows.extend(later_lines.iter().flat_map(|line| match detail {
+        Detail::Folded => vec![indent.clone().then(line).clipped(width)],
+        _ => indent.clone().then(line).confined(width, &indent),
+    }));
     label(run, summary, &mut rows, width);
 
     let limit = match (detail, &shown) {
@@ -74,34 +87,6 @@ pub(crate) fn finished(run: &ToolRun, cwd: &str, width: usize, detail: Detail) -
         let line =
             if detail == Detail::Folded { line.clipped(width * ROWS_PER_LINE) } else { line };
         rows.extend(gutter().then(&line).wrapped(width, &gutter()));
-    }
-    rows
-}
-
-/// All of what a call would do, for the person who must approve it.
-pub(crate) fn proposed(run: &ToolRun, reason: &str) -> Vec<Line> {
-    let mut rows = title(run, "", Detail::Full);
-    let Some(title) = run.title() else { return rows };
-    let diffs = match run.call_card.as_ref().map(|card| &card.body) {
-        Some(CardBody::Diff { diffs }) => diffs.as_slice(),
-        _ => &[],
-    };
-    rows.extend(diff(diffs, "").lines);
-    // A card leaves out what it thinks minor, such as the directory that a command runs in.
-    let is_shown = |value: &str| {
-        (run.is_command() && title == value)
-            || reason.ends_with(&format!(": {value}"))
-            || diffs.iter().any(|file| {
-                [Some(&file.path), file.old_text.as_ref(), Some(&file.new_text)]
-                    .into_iter()
-                    .flatten()
-                    .any(|text| text == value)
-            })
-    };
-    for pair in run.arguments() {
-        if !pair.split_once(": ").is_some_and(|(_, value)| is_shown(value)) {
-            rows.extend(pair.lines().map(Line::plain));
-        }
     }
     rows
 }
@@ -139,6 +124,11 @@ fn title(run: &ToolRun, cwd: &str, detail: Detail) -> Vec<Line> {
 /// Puts the outcome's mark before the title and its facts after it.
 fn label(run: &ToolRun, summary: Option<String>, title: &mut Vec<Line>, width: usize) {
     let (mark, role, verdict) = match run.outcome() {
+        _ if let Some(decision) = run.decision() => match decision {
+            Decision::PlanApproved => ("✓ ", Role::Success, Some("approved".to_owned())),
+            Decision::KeepPlanning(_) => ("– ", Role::Muted, Some("keep planning".to_owned())),
+            Decision::Dismissed => ("– ", Role::Muted, Some("dismissed".to_owned())),
+        },
         // Only its card tells whether a call that raised no error went well.
         Outcome::Done if run.call_card.is_none() => ("• ", Role::Accent, None),
         Outcome::Done => ("✓ ", Role::Success, None),
@@ -146,7 +136,7 @@ fn label(run: &ToolRun, summary: Option<String>, title: &mut Vec<Line>, width: u
         Outcome::Exited(code) => ("✗ ", Role::Error, Some(format!("exit {code}"))),
         Outcome::Killed(signal) => ("✗ ", Role::Error, Some(format!("killed by {signal}"))),
         Outcome::Failed if run.approved == Some(false) => {
-            ("✗ ", Role::Warning, Some("not approved".to_owned()))
+            ("– ", Role::Muted, Some("not approved".to_owned()))
         }
         Outcome::Failed => ("✗ ", Role::Error, Some("failed".to_owned())),
         Outcome::Unknown => ("? ", Role::Warning, Some("outcome unknown".to_owned())),
@@ -175,6 +165,13 @@ fn body(run: &ToolRun, cwd: &str) -> Body {
     let Some(result) = &run.result else { return output(run.tail.text(), Shown::Last(5)) };
     let failed = !matches!(run.outcome(), Outcome::Done | Outcome::Backgrounded);
     match run.result_card.as_ref().map(|card| &card.body) {
+        _ if let Some(Decision::KeepPlanning(feedback)) = run.decision() => {
+            output(feedback, Shown::First(10))
+        }
+        // The result is an order to the model.
+        _ if run.decision().is_some() || (result.is_error && run.approved == Some(false)) => {
+            output("", Shown::First(0))
+        }
         _ if result.is_error => match run.tail.text().trim_end() {
             "" => output(&result.text, Shown::First(10)),
             // The result of a command that was stopped holds none of its output.
@@ -186,26 +183,22 @@ fn body(run: &ToolRun, cwd: &str) -> Body {
         Some(CardBody::Diff { diffs }) => diff(diffs, cwd),
         Some(CardBody::Read { lines, total_lines, .. }) => read(lines, *total_lines),
         Some(CardBody::Search { files, paths, total }) => search(files, paths, *total, cwd),
-        Some(CardBody::Generic { content }) if !content.is_empty() => {
-            output(unfenced(&text_of(content)), Shown::First(3))
-        }
+        Some(CardBody::Generic { content }) if !content.is_empty() => output(
+            unfenced(&text_of(content)),
+            Shown::First(if run.is_question() { 20 } else { 3 }),
+        ),
         _ => match run.call_card.as_ref().map(|card| &card.body) {
             Some(CardBody::Checklist(todos)) => checklist(todos),
-            _ => output(&result.text, Shown::First(3)),
+            _ => {
+                let lines: Vec<String> = result.text.lines().map(wording::result_line).collect();
+                output(&lines.join("\n"), Shown::First(3))
+            }
         },
     }
 }
 
 fn checklist(todos: &[Todo]) -> Body {
     Body { summary: None, lines: todos.iter().map(todo_line).collect(), shown: Shown::First(12) }
-}
-
-pub(crate) fn todo_line(todo: &Todo) -> Line {
-    match todo.status.as_str() {
-        "completed" => Line::styled("✓ ", Role::Success).and(&todo.content, Role::Muted),
-        "in_progress" => Line::styled("▸ ", Role::Accent).and(&todo.content, Role::Plain.bold()),
-        _ => Line::muted("○ ").and(&todo.content, Role::Plain),
-    }
 }
 
 fn output(text: &str, shown: Shown) -> Body {
