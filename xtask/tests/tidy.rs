@@ -19,8 +19,9 @@ fn crates_depend_only_along_the_arrows() {
         let name = folder.file_name().unwrap().to_str().unwrap();
         let allowed: &[&str] = match name {
             "dshlens" => continue,
-            "tui" => &["lens", "term", "harness", "errors", "instructions"],
-            "lens" => &["harness", "errors", "instructions"],
+            "tui" => &["lens", "term", "harness", "project", "errors", "instructions"],
+            "lens" => &["harness", "project", "errors", "instructions"],
+            "project" => &["errors", "instructions"],
             _ => &[],
         };
         let manifest = fs::read_to_string(folder.join("Cargo.toml")).unwrap();

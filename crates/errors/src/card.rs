@@ -1,4 +1,4 @@
-//! A card and its parts. Their serialised form is both the public JSON and the saved record.
+//! A card and its parts. Their serialised form is the public JSON.
 
 use std::fmt;
 use std::num::ParseIntError;
@@ -6,12 +6,25 @@ use std::str::FromStr;
 
 use serde::{Deserialize, Serialize};
 
+use crate::explain::explanation_in_chinese;
+use crate::tracking::Tracking;
+
 /// A moment, in milliseconds since the Unix epoch.
 #[derive(Clone, Copy, Debug, Default, PartialEq, Eq, PartialOrd, Ord, Serialize, Deserialize)]
 #[cfg_attr(feature = "typescript", derive(ts_rs::TS))]
 pub struct UnixMillis(pub u64);
 
 impl UnixMillis {
+    /// How long before `now` it was, such as `5 min ago`.
+    pub fn ago(self, now: Self) -> String {
+        match now.0.saturating_sub(self.0) / 60_000 {
+            0 => "just now".to_owned(),
+            minutes @ 1..60 => format!("{minutes} min ago"),
+            minutes @ 60..2880 => format!("{} h ago", minutes / 60),
+            minutes => format!("{} days ago", minutes / 1440),
+        }
+    }
+
     pub(crate) fn plus(self, millis: u64) -> Self {
         Self(self.0.saturating_add(millis))
     }
@@ -25,7 +38,9 @@ impl From<std::time::SystemTime> for UnixMillis {
 }
 
 /// A root cause's fingerprint, written as 16 hexadecimal digits.
-#[derive(Clone, Copy, Debug, PartialEq, Eq, Hash, PartialOrd, Ord, Serialize, Deserialize)]
+#[derive(
+    Clone, Copy, Debug, Default, PartialEq, Eq, Hash, PartialOrd, Ord, Serialize, Deserialize,
+)]
 #[cfg_attr(feature = "typescript", derive(ts_rs::TS))]
 #[serde(into = "String", try_from = "String")]
 #[cfg_attr(feature = "typescript", ts(type = "string"))]
@@ -82,6 +97,8 @@ words! {
     /// Which list of the board a card is on.
     Status {
         Active = "active",
+        /// Nothing has confirmed it for a day, so it no longer counts. A recurrence makes it active.
+        Stale = "stale",
         /// A recurrence makes it active again.
         Resolved = "resolved",
         /// A recurrence is only counted.
@@ -183,7 +200,8 @@ impl fmt::Display for Cause {
 #[cfg_attr(feature = "typescript", derive(ts_rs::TS))]
 #[non_exhaustive]
 pub struct Location {
-    /// The path as the tool printed it. A JVM frame gives its package's folders and the file.
+    /// Relative to the project's root. With no project, as the tool printed it, and for a JVM
+    /// frame its package's folders and the file.
     pub file: String,
     /// Counted from 1.
     pub line: Option<u32>,
@@ -207,9 +225,19 @@ impl fmt::Display for Location {
 pub enum Evidence {
     /// Someone said so.
     User,
-    /// A command that had shown the fault ran again, succeeded and showed none.
+    /// A later command checked the same thing, and passed.
     CleanRun {
         /// That command.
+        command: String,
+    },
+    /// A later command checked the same thing and did not show the fault, though it may have failed.
+    NotShown {
+        /// That command.
+        command: String,
+    },
+    /// The fault was that of a one-off or mistyped command, and a real check has passed since.
+    ChecksPassed {
+        /// That check.
         command: String,
     },
     /// The watcher or server that had shown the fault reported success after it.
@@ -224,6 +252,8 @@ impl fmt::Display for Evidence {
         match self {
             Self::User => f.write_str("marked as resolved"),
             Self::CleanRun { command } => write!(f, "ran clean: {command}"),
+            Self::NotShown { command } => write!(f, "no longer shown by: {command}"),
+            Self::ChecksPassed { command } => write!(f, "a one-off, and this passed: {command}"),
             Self::SuccessLine { line } => write!(f, "later printed: {line}"),
         }
     }
@@ -241,12 +271,23 @@ pub struct Resolution {
     pub evidence: Evidence,
 }
 
+/// Who ran a command.
+#[derive(Clone, Debug, Default, PartialEq, Eq, Serialize, Deserialize)]
+#[cfg_attr(feature = "typescript", derive(ts_rs::TS))]
+#[cfg_attr(feature = "typescript", ts(rename = "CardSource"))]
+pub struct Source {
+    /// For a person to read, such as `errors run` or `DSH`.
+    pub name: String,
+    /// The agent's session, if an agent ran it.
+    pub session: Option<String>,
+}
+
 /// One root cause. Its text is redacted and holds no control character but tab and line feed.
 #[derive(Clone, Debug, PartialEq, Eq, Serialize, Deserialize)]
 #[cfg_attr(feature = "typescript", derive(ts_rs::TS))]
 #[non_exhaustive]
 pub struct Card {
-    /// The same for every occurrence, whatever its times, pids, ids and temporary paths.
+    /// Given when the fault is first seen. It stays when the line moves or the values change.
     pub fingerprint: CardId,
     /// Which list it is on.
     pub status: Status,
@@ -281,6 +322,15 @@ pub struct Card {
     pub updated: UnixMillis,
     /// The command that showed it last, if known.
     pub command: Option<String>,
+    /// That command's folder, relative to the project's root, unless it is the root.
+    #[serde(default, skip_serializing_if = "Option::is_none")]
+    pub directory: Option<String>,
+    /// Who ran that command, if known.
+    #[serde(default, skip_serializing_if = "Option::is_none")]
+    pub source: Option<Source>,
+    /// The latest sessions whose commands showed it.
+    #[serde(default, skip_serializing_if = "Vec::is_empty")]
+    pub sessions: Vec<String>,
     /// How that command's output was captured.
     pub capture: Capture,
     /// Whether some of that output never reached the scanner.
@@ -289,13 +339,15 @@ pub struct Card {
     pub context: Vec<String>,
     /// How many lines of the report `context` leaves out.
     pub context_omitted: u64,
-    /// Present while the card is resolved.
+    /// Present while the card is resolved, or is ignored and has been seen to be fixed.
     pub resolution: Option<Resolution>,
+    /// While the card is stale: a command, for the project's root, that would show whether it holds.
+    #[serde(default, skip_serializing_if = "Option::is_none")]
+    pub settling_command: Option<String>,
     /// A model's diagnosis, if the user asked for one.
     pub diagnosis: Option<String>,
-    /// Digests of the latest commands that showed it, each with its directory.
     #[serde(skip)]
-    pub(crate) sources: Vec<CardId>,
+    pub(crate) tracking: Tracking,
     /// The board's revision at the latest change.
     #[serde(skip)]
     pub(crate) revision: u64,
@@ -305,6 +357,47 @@ impl Card {
     /// The root cause in one line.
     pub fn title(&self) -> String {
         self.root_cause.to_string()
+    }
+
+    /// Whether a command of this session has shown it.
+    pub fn shown_in(&self, session: &str) -> bool {
+        self.sessions.iter().any(|known| known == session)
+    }
+
+    /// Whether the card holds every word of `search`, in any case.
+    pub fn matches(&self, search: &str) -> bool {
+        if search.trim().is_empty() {
+            return true;
+        }
+        let text = self.search_text();
+        search.to_lowercase().split_whitespace().all(|word| text.contains(word))
+    }
+
+    /// All the text that any view shows of the card, in lower case.
+    pub fn search_text(&self) -> String {
+        let mut parts =
+            vec![self.tool.clone(), self.language.to_string(), self.category.to_string()];
+        for cause in self.chain.iter().chain([&self.root_cause]) {
+            parts.extend(cause.kind.iter().chain(&cause.code).cloned());
+            parts.push(cause.message.clone());
+        }
+        let texts = [
+            &self.test,
+            &self.service,
+            &self.command,
+            &self.directory,
+            &self.explanation,
+            &self.diagnosis,
+            &self.settling_command,
+        ];
+        parts.extend(texts.into_iter().flatten().cloned());
+        parts
+            .extend(self.explanation.as_deref().and_then(explanation_in_chinese).map(String::from));
+        parts.extend(self.source.iter().map(|source| source.name.clone()));
+        parts.extend(self.location.iter().map(ToString::to_string));
+        parts.extend(self.resolution.iter().map(|resolution| resolution.evidence.to_string()));
+        parts.extend(self.context.iter().cloned());
+        parts.join("\n").to_lowercase()
     }
 
     /// A sentence on what the caps cut from the root's message and from the chain, if anything.

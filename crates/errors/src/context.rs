@@ -1,7 +1,7 @@
 //! Keeps the text of an open block within a cap, and picks the lines that a card shows.
 
 use crate::finding::Finding;
-use crate::redact::{presentable, redact};
+use crate::redact::Secrets;
 use crate::text::clip;
 
 const MAX_BLOCK_BYTES: usize = 128 * 1024;
@@ -30,6 +30,10 @@ impl Transcript {
         }
     }
 
+    pub(crate) fn text(&self) -> &str {
+        &self.text
+    }
+
     pub(crate) fn clear(&mut self) {
         self.text.clear();
         self.dropped_lines = 0;
@@ -47,10 +51,15 @@ impl Transcript {
     }
 
     /// At most `max_lines` redacted lines around the root cause, and how many others there are.
-    pub(crate) fn excerpt(&self, finding: &Finding, max_lines: usize) -> (Vec<String>, u64) {
-        let text = redact(self.text.trim_end().trim_start_matches('\n'));
+    pub(crate) fn excerpt(
+        &self,
+        finding: &Finding,
+        max_lines: usize,
+        secrets: &Secrets,
+    ) -> (Vec<String>, u64) {
+        let text = secrets.redact(self.text.trim_end().trim_start_matches('\n'));
         let lines: Vec<&str> = text.lines().collect();
-        let headline = redact(finding.root.headline());
+        let headline = secrets.redact(finding.root.headline());
         let needle = clip(&headline, 60);
         let kind = finding.root.kind.as_deref().unwrap_or_default();
         // A wrapper often quotes its cause, so the line that says least besides is the root's.
@@ -62,7 +71,7 @@ impl Transcript {
         let shown: Vec<String> = lines[start..]
             .iter()
             .take(max_lines)
-            .map(|line| presentable(line, MAX_SHOWN_LINE_BYTES))
+            .map(|line| secrets.presentable(line, MAX_SHOWN_LINE_BYTES))
             .collect();
         let omitted = self.dropped_lines + lines.len() - shown.len();
         (shown, omitted as u64)

@@ -4,42 +4,87 @@ use std::fmt;
 
 use serde::Serialize;
 
-use crate::board::{Board, Counts, Dropped, Health};
+use crate::board::{Board, Counts, Dropped, Health, Pass};
 use crate::card::Card;
 
 #[derive(Serialize)]
 struct Document<'a> {
     schema: u32,
     health: Health,
+    #[serde(skip_serializing_if = "Option::is_none")]
+    passed: Option<&'a Pass>,
     counts: Counts,
     dropped: Dropped,
-    cards: &'a [Card],
+    cards: &'a [&'a Card],
+}
+
+/// Some of a board's cards, with the health and the counts of the whole.
+#[derive(Clone, Debug)]
+pub struct Listing<'a> {
+    /// The whole board.
+    pub board: &'a Board,
+    /// The cards to show, in order.
+    pub cards: Vec<&'a Card>,
+}
+
+/// The public JSON document.
+impl Serialize for Listing<'_> {
+    fn serialize<S: serde::Serializer>(&self, serializer: S) -> Result<S::Ok, S::Error> {
+        let document = Document {
+            schema: 1,
+            health: self.board.health(),
+            passed: self.board.last_pass(),
+            counts: self.board.counts(),
+            dropped: self.board.dropped(),
+            cards: &self.cards,
+        };
+        document.serialize(serializer)
+    }
 }
 
 /// The public JSON document.
 impl Serialize for Board {
     fn serialize<S: serde::Serializer>(&self, serializer: S) -> Result<S::Ok, S::Error> {
-        let (health, counts, dropped) = (self.health(), self.counts(), self.dropped());
-        Document { schema: 1, health, counts, dropped, cards: self.cards() }.serialize(serializer)
+        self.listing().serialize(serializer)
     }
 }
 
-impl Board {
+impl Listing<'_> {
     /// The public JSON document, indented.
     pub fn to_json(&self) -> String {
         serde_json::to_string_pretty(self).expect("a board has only string keys")
     }
 
-    /// A report of every card.
+    /// A report of the cards.
     pub fn to_markdown(&self) -> String {
-        let mut text = format!("# Errors\n\n{}\n", self.counts());
-        for note in self.dropped().notes() {
+        let mut text = format!("# Errors\n\n{}\n", self.board.counts());
+        if let Some(pass) = self.board.last_pass() {
+            text += &format!("\nHealthy, by {}.\n", span(&pass.check));
+        }
+        for note in self.board.dropped().notes() {
             text += &format!("\n{note}\n");
         }
-        for card in self.cards() {
+        for card in &self.cards {
             text += &format!("\n{}", Section(card));
         }
         text
+    }
+}
+
+impl Board {
+    /// A listing of every card.
+    pub fn listing(&self) -> Listing<'_> {
+        Listing { board: self, cards: self.cards().iter().collect() }
+    }
+
+    /// The public JSON document, indented.
+    pub fn to_json(&self) -> String {
+        self.listing().to_json()
+    }
+
+    /// A report of every card.
+    pub fn to_markdown(&self) -> String {
+        self.listing().to_markdown()
     }
 }
 
@@ -54,7 +99,7 @@ impl Card {
 impl fmt::Display for Counts {
     fn fmt(&self, f: &mut fmt::Formatter<'_>) -> fmt::Result {
         write!(f, "{} active", self.active)?;
-        [(self.resolved, "resolved"), (self.ignored, "ignored")]
+        [(self.stale, "stale"), (self.resolved, "resolved"), (self.ignored, "ignored")]
             .into_iter()
             .filter(|(count, _)| *count > 0)
             .try_for_each(|(count, list)| write!(f, ", {count} {list}"))
@@ -90,12 +135,16 @@ impl fmt::Display for Section<'_> {
         }
         let location = card.location.as_ref().map(ToString::to_string);
         let evidence = card.resolution.as_ref().map(|resolution| resolution.evidence.to_string());
+        let source = card.source.as_ref().map(|source| source.name.clone());
         for (label, value) in [
             ("Location", &location),
             ("Test", &card.test),
             ("Service", &card.service),
             ("Command", &card.command),
+            ("Folder", &card.directory),
+            ("Run by", &source),
             ("Resolved", &evidence),
+            ("To settle it", &card.settling_command),
         ] {
             if let Some(value) = value {
                 writeln!(f, "- {label}: {}", span(value))?;

@@ -1,14 +1,14 @@
-//! Decides which occurrences are the same fault.
+//! Digests of a fault's text, without what varies between its occurrences.
 //!
-//! Fingerprints are saved with cards, so the hash is fixed (FNV-1a) and a change to what goes
-//! into it makes saved cards miss their recurrences.
+//! They are saved with cards, so the hash is fixed (FNV-1a), and a change to what goes into it
+//! makes saved cards miss their recurrences.
 
 use std::collections::HashMap;
 use std::hash::BuildHasher;
 
-use crate::card::{CardId, Category};
+use crate::card::{CardId, Category, Cause, Location};
 use crate::finding::Finding;
-use crate::redact::redact;
+use crate::redact::Secrets;
 
 const MAX_REMEMBERED: usize = 4096;
 
@@ -68,34 +68,45 @@ pub(crate) struct Fingerprinter {
 }
 
 impl Fingerprinter {
-    pub(crate) fn of(&mut self, finding: &Finding) -> CardId {
+    pub(crate) fn of(&mut self, finding: &Finding, secrets: &Secrets) -> CardId {
         if self.known.len() == MAX_REMEMBERED {
             self.known.clear();
         }
         let Finding { tool, root, location, .. } = finding;
         let key =
             self.known.hasher().hash_one((tool.category, &root.kind, root.headline(), location));
-        *self.known.entry(key).or_insert_with(|| compute(finding))
+        *self.known.entry(key).or_insert_with(|| compute(finding, secrets))
     }
 }
 
-fn compute(finding: &Finding) -> CardId {
+/// The same for occurrences with one shape at one place.
+fn compute(finding: &Finding, secrets: &Secrets) -> CardId {
+    let Finding { tool, root, location, .. } = finding;
+    let mut digest = Digest(shape(root, location.as_ref(), tool.category, secrets).0);
+    if let Some(location) = location {
+        digest.steady_field(&location.file, Numbers::All);
+        let column = location.column.filter(|_| tool.category == Category::Compile);
+        digest.field(&format!("{}:{}", location.line.unwrap_or(0), column.unwrap_or(0)));
+    }
+    CardId(digest.0)
+}
+
+/// The same for occurrences with one type and message, wherever they are.
+pub(crate) fn shape(
+    root: &Cause,
+    location: Option<&Location>,
+    category: Category,
+    secrets: &Secrets,
+) -> CardId {
     let mut digest = Digest::new();
-    let compiled = finding.tool.category == Category::Compile;
-    digest.field(finding.root.kind.as_deref().unwrap_or_default());
-    let line = finding.location.as_ref().and_then(|location| location.line);
-    let numbers = match line {
-        _ if compiled => Numbers::All,
+    digest.field(root.kind.as_deref().unwrap_or_default());
+    let numbers = match location.and_then(|location| location.line) {
+        _ if category == Category::Compile => Numbers::All,
         Some(_) => Numbers::Codes,
         None => Numbers::Names,
     };
     // Hashing the secret itself would let anyone with the card test guesses against it.
-    digest.steady_field(&redact(finding.root.headline()), numbers);
-    if let Some(location) = &finding.location {
-        digest.steady_field(&location.file, Numbers::All);
-        let column = location.column.filter(|_| compiled);
-        digest.field(&format!("{}:{}", line.unwrap_or(0), column.unwrap_or(0)));
-    }
+    digest.steady_field(&secrets.redact(root.headline()), numbers);
     CardId(digest.0)
 }
 

@@ -1,8 +1,9 @@
 //! Turns the output of builds, tests and servers into one card per root cause.
 //!
-//! A [`Scanner`] reads one command's output and puts [`Card`]s on a [`Board`]. The crate does no
-//! IO and reads no clock: bytes and the time are passed in. Memory is bounded, and text is
-//! redacted before a card exists.
+//! A [`RunReader`] reads one command and its output into [`Report`]s. A [`Board`] decides what
+//! they prove, and keeps the [`Card`]s. A [`Scanner`] joins the two. The crate does no IO and reads
+//! no clock: bytes, [`Files`] and the time are passed in. Memory is bounded, and text is redacted
+//! before a card exists.
 //!
 //! ```
 //! use dshlens_errors::{Board, Capture, Exit, Scanner, UnixMillis};
@@ -28,29 +29,37 @@ macro_rules! regex {
 
 mod board;
 mod card;
+mod check;
 mod command;
 mod context;
 mod explain;
 mod export;
+mod files;
 mod finding;
 mod fingerprint;
 mod lane;
 mod parsers;
 mod plain;
+mod read;
 mod record;
 mod recovery;
 mod redact;
-mod run;
+mod report;
 mod scanner;
 mod text;
+mod tracking;
 
-pub use board::{Board, Counts, Dropped, Health, Limits, UnknownCard};
+pub use board::{Board, Change, Changed, Counts, Dropped, Health, Limits, Pass, UnknownCard};
 pub use card::{
-    Capture, Card, CardId, Category, Cause, Evidence, Language, Location, Resolution, Status,
-    UnixMillis,
+    Capture, Card, CardId, Category, Cause, Evidence, Language, Location, Resolution, Source,
+    Status, UnixMillis,
 };
-pub use command::{Exit, only_reads};
+pub use command::{Exit, follows_a_file, only_reads};
 pub use explain::explanation_in_chinese;
+pub use export::Listing;
+pub use files::Files;
+pub use read::RunReader;
 pub use record::RecordError;
 pub use redact::{Secrets, redact, redact_known_keys};
+pub use report::Report;
 pub use scanner::Scanner;

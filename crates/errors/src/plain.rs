@@ -4,19 +4,24 @@ use crate::card::{Category, Language, Location};
 use crate::command::Exit;
 use crate::context::Transcript;
 use crate::finding::{Finding, Tool};
-use crate::redact::redact;
-use crate::text::{Behind, Place};
+use crate::redact::Secrets;
+use crate::text::Place;
 
-const TOOL: Tool = Tool::new("shell", Language::Unknown, Category::Command);
-const LINES_READ: usize = 30;
+pub(crate) const TOOL: Tool = Tool::new("shell", Language::Unknown, Category::Command);
+pub(crate) const LINES_READ: usize = 30;
 const LINES_QUOTED: usize = 4;
 
 /// The finding, its text, and whether any line sounded like a reason.
-pub(crate) fn from_end(end: &Behind, exit: Exit, command: &str) -> (Finding, Transcript, bool) {
-    let mut lines: Vec<String> = end.lines().take(LINES_READ).collect();
-    lines.reverse();
-    // Redacted as a whole, since one line of a private key does not look like a secret.
-    let text = redact(&lines.join("\n")).into_owned();
+pub(crate) fn from_end(
+    lines: &[String],
+    exit: Exit,
+    command: &str,
+    secrets: &Secrets,
+) -> (Finding, Transcript, bool) {
+    // Redacted before it is cut, since a secret's name may stand on an earlier line.
+    let whole = secrets.redact(&lines.join("\n")).into_owned();
+    let start = whole.rmatch_indices('\n').nth(LINES_READ - 1).map_or(0, |(end, _)| end + 1);
+    let text = whole[start..].to_owned();
     let said: Vec<&str> =
         text.lines().map(|line| line.trim()).filter(|line| !is_wrapper(line)).collect();
     let mut reasons: Vec<&str> = said.iter().copied().filter(|line| is_reason(line)).collect();
@@ -36,6 +41,7 @@ pub(crate) fn from_end(end: &Behind, exit: Exit, command: &str) -> (Finding, Tra
         let subject = if command.is_empty() { "The command" } else { command };
         finding.root.add(&match exit {
             Exit::Code(code) => format!("{subject} exited with status {code}"),
+            Exit::Unknown => format!("{subject} failed"),
             _ => format!("{subject} was killed"),
         });
     }
@@ -43,12 +49,12 @@ pub(crate) fn from_end(end: &Behind, exit: Exit, command: &str) -> (Finding, Tra
 }
 
 /// Whether a shell or `make` has just said that a program died of a signal.
-pub(crate) fn ends_in_crash(end: &Behind) -> bool {
+pub(crate) fn ends_in_crash(lines: &[String]) -> bool {
     let crash = regex!(
         r"(?x) (?: ^ | :\ line\ [0-9]+:\ +[0-9]+\  | ^g?make.*\]\  )
         (?: Segmentation\ fault | Bus\ error | Illegal\ instruction | Floating\ point\ exception | Aborted\ \(core )"
     );
-    end.lines().take(LINES_QUOTED).any(|line| crash.is_match(&line))
+    lines.iter().rev().take(LINES_QUOTED).any(|line| crash.is_match(line))
 }
 
 /// Lines that only say that something else failed, and lines with no words.
@@ -66,7 +72,7 @@ fn is_wrapper(line: &str) -> bool {
     !line.chars().any(char::is_alphabetic) || wrapper.is_match(line)
 }
 
-fn is_reason(line: &str) -> bool {
+pub(crate) fn is_reason(line: &str) -> bool {
     let reason = regex!(
         r"(?xi-u)
         error\b | \ errors\b | exception\b | \b(?: fatal | fail(?:ed|ure|s)? | cannot | can't | could\ ?n[o']t

@@ -2,7 +2,8 @@
 
 use std::sync::LazyLock;
 
-use crate::card::Category;
+use crate::card::{Category, Language};
+use crate::finding::Tool;
 use crate::text::{Words, contains_any, starts_with_any};
 
 /// What Vite prints for each change that it takes.
@@ -10,7 +11,7 @@ const UPDATES: [&str; 2] = ["hmr update", "page reload"];
 
 #[rustfmt::skip]
 pub(crate) const TRIGGERS: &[&str] = &[
-    UPDATES[0], UPDATES[1], "Found 0", "piled", "built in", "Finished", "passed", "passing", "SUCCESS", "FAILURE",
+    UPDATES[0], UPDATES[1], "Watching for", "piled", "built in", "Finished", "passed", "passing", "SUCCESS", "FAILURE",
     "Errors: 0", "Started ", "startup complete", "stening", "Running on", "development server",
     "eady in", "ailing", "# fail 0", "ℹ fail", "ok  \t", "Ran ", "did not complete", "below.",
     "pilation failure",
@@ -19,6 +20,8 @@ pub(crate) const TRIGGERS: &[&str] = &[
 #[derive(Clone, Copy, PartialEq)]
 pub(crate) enum Sign {
     Success(Scope),
+    /// `tsc --watch` has shown all its errors again.
+    FailedRound,
     /// What follows repeats failures that may have been reported already.
     Recap,
 }
@@ -50,6 +53,31 @@ impl Scope {
     }
 }
 
+/// Whether a success line can come from the tool that reported a fault, or from its ecosystem.
+pub(crate) fn speaks_for(line: &str, scope: Scope, tool: Tool) -> bool {
+    let is_web = matches!(tool.language, Language::JavaScript | Language::TypeScript);
+    let line = line.trim_ascii_start();
+    match scope {
+        Scope::Compilation if line.contains("Watching for") => tool.name == "tsc",
+        Scope::Compilation if line.starts_with("Finished") => tool.language == Language::Rust,
+        Scope::Compilation if line.contains("BUILD SUCCESS") => tool.language == Language::Java,
+        Scope::Compilation | Scope::Bundle => is_web,
+        Scope::Tests if line.starts_with("Tests:") => tool.name == "jest",
+        Scope::Tests if line.starts_with("Tests") => tool.name == "vitest",
+        Scope::Tests if line.ends_with("fail 0") => tool.name == "node:test",
+        Scope::Tests => tool.name == "pytest",
+        Scope::SomeTests => false,
+        Scope::Server if tool.language == Language::Unknown => true,
+        Scope::Server if line.contains(" seconds") => tool.language == Language::Java,
+        Scope::Server
+            if contains_any(line, &["startup complete", "Running on", "development server"]) =>
+        {
+            tool.language == Language::Python
+        }
+        Scope::Server => is_web || !line.contains("eady in"),
+    }
+}
+
 pub(crate) fn starts_update(bytes: &[u8]) -> bool {
     UPDATES.iter().any(|update| bytes.starts_with(update.as_bytes()))
 }
@@ -69,6 +97,9 @@ pub(crate) fn sign(line: &str) -> Option<Sign> {
         || line.starts_with("ERROR: process ") && line.contains(" did not complete successfully")
     {
         return Some(Sign::Recap);
+    }
+    if line.contains(". Watching for file changes") && !line.contains("Found 0 ") {
+        return Some(Sign::FailedRound);
     }
     let success = regex!(
         r"(?x-u)

@@ -1,19 +1,23 @@
-//! `dshlens errors`: root-cause cards from saved logs or from a running command.
+//! `dshlens errors`: root-cause cards from saved logs or a running command, and the project's board.
 
+mod board;
+mod format;
 mod observe;
 mod report;
 mod run;
 mod scan;
+mod watch;
 
 use std::process::ExitCode;
 use std::time::SystemTime;
 
-use dshlens_errors::{Board, Limits, UnixMillis};
+use dshlens_errors::{Board, Change, Limits, UnixMillis};
 
 pub(crate) const EXAMPLES: &str = "\
 Examples:
   dshlens errors scan build.log        cards from a saved log
-  dshlens errors run -- npm run dev    cards while it runs";
+  dshlens errors run -- npm run dev    cards while it runs
+  dshlens errors list                  what is broken in this project";
 
 #[derive(clap::Subcommand)]
 pub(crate) enum Command {
@@ -21,6 +25,22 @@ pub(crate) enum Command {
     Scan(scan::Args),
     /// Run a command, note its cards as they appear, and exit as it does
     Run(run::Args),
+    /// Print the project's board; exit 1 if a card is active
+    List(board::ListArgs),
+    /// Print one card in full
+    Show(board::ShowArgs),
+    /// Mark cards as fixed
+    Resolve(board::CardArgs),
+    /// Make resolved or stale cards active again
+    Reopen(board::CardArgs),
+    /// Hide cards, also when they recur
+    Ignore(board::CardArgs),
+    /// Stop hiding cards
+    Unignore(board::CardArgs),
+    /// Remove the project's cards
+    Clear(board::ClearArgs),
+    /// Show the project's board as it changes
+    Watch(watch::Args),
 }
 
 impl Command {
@@ -28,6 +48,14 @@ impl Command {
         match self {
             Self::Scan(args) => scan::scan(&args),
             Self::Run(args) => run::run(&args),
+            Self::List(args) => board::list(&args),
+            Self::Show(args) => board::show(&args),
+            Self::Resolve(args) => board::change_cards(&args, Change::Resolve),
+            Self::Reopen(args) => board::change_cards(&args, Change::Reopen),
+            Self::Ignore(args) => board::change_cards(&args, Change::Ignore),
+            Self::Unignore(args) => board::change_cards(&args, Change::Unignore),
+            Self::Clear(args) => board::clear(&args),
+            Self::Watch(args) => watch::watch(&args),
         }
     }
 }

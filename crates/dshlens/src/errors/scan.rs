@@ -6,9 +6,10 @@ use std::path::{Path, PathBuf};
 use std::process::ExitCode;
 
 use anyhow::{Context, Result, bail, ensure};
-use dshlens_errors::{Board, Capture, Exit, Scanner, UnixMillis, only_reads};
+use dshlens_errors::{Board, Capture, Exit, RunReader, Scanner, Secrets, UnixMillis, only_reads};
 
-use super::report::{Palette, summary};
+use super::format::Format;
+use super::report::summary;
 use super::{Caps, now};
 use crate::output::{deliver, tell};
 
@@ -24,12 +25,8 @@ pub(crate) struct Args {
     /// Logs to read; `-` or none for standard input
     #[arg(value_name = "FILE")]
     files: Vec<PathBuf>,
-    /// Print JSON
-    #[arg(long, conflicts_with = "markdown")]
-    json: bool,
-    /// Print Markdown
-    #[arg(long)]
-    markdown: bool,
+    #[command(flatten)]
+    format: Format,
     /// The command that printed the output
     #[arg(long, value_name = "COMMAND", allow_hyphen_values = true)]
     command: Option<String>,
@@ -68,11 +65,7 @@ pub(super) fn scan(args: &Args) -> Result<ExitCode> {
             read(file, args, now, &mut board).with_context(|| format!("cannot read {file:?}"))?;
         scanner.finish(exit.unwrap_or(Exit::Unknown), now, &mut board);
     }
-    let text = match (args.json, args.markdown) {
-        (true, _) => board.to_json() + "\n",
-        (_, true) => board.to_markdown(),
-        _ => summary(&board, Palette::of(&io::stdout())),
-    };
+    let text = args.format.render(&board.listing(), |palette| summary(&board, palette));
     deliver(io::stdout(), &text, !board.cards().is_empty())
 }
 
@@ -83,8 +76,9 @@ fn read(file: &Path, args: &Args, now: UnixMillis, board: &mut Board) -> Result<
         (Box::new(File::open(file)?), Capture::File)
     };
     // Each file is a run of its own: a clean one is no evidence about the others.
-    let mut scanner = Scanner::new(args.command.as_deref().unwrap_or_default(), capture, now)
-        .in_directory(&file.to_string_lossy());
+    let reader = RunReader::new(args.command.as_deref().unwrap_or_default(), capture, now);
+    let secrets = Secrets::from_env(std::env::vars_os());
+    let mut scanner = Scanner::from(reader.with_secrets(secrets).apart_from_others());
     let mut buffer = vec![0; 64 * 1024];
     let mut is_first = true;
     loop {

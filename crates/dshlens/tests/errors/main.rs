@@ -20,6 +20,7 @@ fn errors(args: &[&str]) -> Command {
     command
         .arg("errors")
         .args(args)
+        .env("XDG_STATE_HOME", env!("CARGO_TARGET_TMPDIR"))
         .stdin(Stdio::piped())
         .stdout(Stdio::piped())
         .stderr(Stdio::piped());

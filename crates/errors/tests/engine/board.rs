@@ -30,7 +30,9 @@ fn health_follows_the_evidence() {
     assert_eq!(board.health(), Health::Broken);
     board.resolve(id, START).unwrap();
     board.clear_resolved();
-    assert_eq!((board.health(), board.cards().len()), (Health::Healthy, 0));
+    assert_eq!((board.health(), board.cards().len()), (Health::Unknown, 0));
+    run_on(&mut board, "npx tsc", b"", Exit::Code(0), START);
+    assert_eq!(board.last_pass().unwrap().check, "npx tsc");
     board.clear();
     assert_eq!(board.health(), Health::Unknown);
 }
@@ -51,10 +53,19 @@ fn an_ignored_card_stays_ignored_until_unignored() {
     let (mut board, id) = broken();
     board.ignore(id, after(1)).unwrap();
     recur(&mut board, 2);
-    run_on(&mut board, "npx tsc", b"", Exit::Code(0), after(3));
     assert_eq!((board.cards()[0].status, board.cards()[0].count), (Status::Ignored, 2));
     board.unignore(id, after(4)).unwrap();
     assert_eq!(board.health(), Health::Broken);
+}
+
+#[test]
+fn unignoring_a_fault_that_was_fixed_meanwhile_breaks_nothing() {
+    let (mut board, id) = broken();
+    board.ignore(id, after(1)).unwrap();
+    run_on(&mut board, "npx tsc", b"", Exit::Code(0), after(2));
+    assert_eq!(board.cards()[0].status, Status::Ignored);
+    board.unignore(id, after(3)).unwrap();
+    assert_eq!((board.cards()[0].status, board.health()), (Status::Resolved, Health::Healthy));
 }
 
 #[test]
@@ -79,17 +90,17 @@ fn the_revision_tells_which_cards_changed() {
 fn a_clean_run_of_the_same_command_resolves() {
     let (mut board, _) = broken();
     run_on(&mut board, "npx  tsc ", b"", Exit::Code(0), after(1));
-    assert_eq!(evidence(&board), Some(Evidence::CleanRun { command: "npx  tsc".into() }));
+    assert_eq!(evidence(&board), Some(Evidence::CleanRun { command: "npx tsc".into() }));
 }
 
 #[test]
 fn nothing_less_than_a_clean_run_resolves() {
-    let other_error = type_error(9);
+    let other_error = type_error(9).replace("a.ts", "b.ts");
     for (command, output, exit) in [
         ("npx eslint", "", Exit::Code(0)),
         ("npx tsc", "", Exit::Interrupted),
         ("npx tsc", "", Exit::Code(1)),
-        ("npx tsc", other_error.as_str(), Exit::Code(0)),
+        ("npx tsc | head -1", other_error.as_str(), Exit::Code(0)),
     ] {
         let (mut board, _) = broken();
         run_on(&mut board, command, output.as_bytes(), exit, after(1));
@@ -119,7 +130,8 @@ const SAMPLE: &str = include_str!("../records/card-v1.json");
 fn a_version_1_record_opens_whole() {
     let card = Card::from_record(SAMPLE).unwrap();
     let json = |text: &str| serde_json::from_str::<serde_json::Value>(text).unwrap();
-    assert_eq!(json(&card.to_record()), json(SAMPLE));
+    assert_eq!(serde_json::to_value(&card).unwrap(), json(SAMPLE)["card"]);
+    assert_eq!(Card::from_record(&card.to_record()).unwrap(), card);
 }
 
 #[test]
@@ -136,8 +148,8 @@ fn a_version_1_card_still_meets_its_recurrence_and_its_clean_run() {
 
 #[test]
 fn a_newer_or_damaged_record_is_refused() {
-    let newer = Card::from_record(r#"{"version":2,"card":"anything"}"#);
-    assert!(matches!(newer, Err(RecordError::Newer(2))));
+    let newer = Card::from_record(r#"{"version":3,"card":"anything"}"#);
+    assert!(matches!(newer, Err(RecordError::Newer(3))));
     assert!(matches!(Card::from_record(&SAMPLE[..100]), Err(RecordError::Damaged(_))));
 }
 

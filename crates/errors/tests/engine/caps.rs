@@ -20,7 +20,13 @@ fn a_flood_keeps_its_first_cards_and_a_later_fault_replaces_the_stalest() {
     let flood: String = (1..=10).map(type_error).collect();
     run_on(&mut board, "tsc", flood.as_bytes(), Exit::Code(2), START);
     assert_eq!((lines(&board), board.dropped().cards), (vec![1, 2, 3], 7));
-    run_on(&mut board, "tsc", type_error(20).as_bytes(), Exit::Code(2), after(60_000));
+    run_on(
+        &mut board,
+        "tsc b.ts",
+        type_error(20).replace("a.ts", "b.ts").as_bytes(),
+        Exit::Code(2),
+        after(60_000),
+    );
     assert_eq!((lines(&board), board.dropped().cards), (vec![2, 3, 20], 8));
     assert!(board.to_markdown().contains("a list was full: 8"));
 }
@@ -39,10 +45,10 @@ fn the_other_lists_drop_their_stalest() {
 }
 
 #[test]
-fn lowering_a_cap_applies_at_once() {
+fn lowering_a_cap_deletes_nothing() {
     let mut full = run("tsc", (1..=4).map(type_error).collect::<String>(), Exit::Code(2));
     full.set_limits(board(|limits| limits.max_active = 1).limits());
-    assert_eq!((full.counts().active, full.dropped().cards), (1, 3));
+    assert_eq!((full.counts().active, full.dropped().cards), (4, 0));
 }
 
 #[test]

@@ -49,7 +49,7 @@ fn an_unexplained_failure_gets_one_plain_card() {
     assert_eq!(plain("make deploy", output, Exit::Code(2)), ["bucket is missing"]);
     assert_eq!(plain("./job", "", Exit::Code(3)), ["./job exited with status 3"]);
     assert_eq!(plain("./job", "starting\n", Exit::Signal(11)), ["Segmentation fault: ./job"]);
-    assert_eq!(plain("grep x nope", "grep: nope: No such file\n", Exit::Code(2)).len(), 1);
+    assert_eq!(plain("grep x nope", "grep: nope: No such file\n", Exit::Code(2)).len(), 0);
 }
 
 #[test]
@@ -91,4 +91,16 @@ fn a_fault_counts_again_in_gradles_next_build() {
     let build = "A.java:3: error: missing return statement\n  }\n  ^\n1 error\n\n\
                  FAILURE: Build failed with an exception.\n";
     assert_eq!(crate::cards(build.repeat(2))[0].count, 2);
+}
+
+#[test]
+fn a_secret_stays_hidden_wherever_the_shell_takes_it() {
+    for command in [
+        "DB_PASSWORD=hunter2pw; ./login \"$DB_PASSWORD\"",
+        "export API_TOKEN='hunter2pw x1' && pytest -k \"$API_TOKEN\"",
+        "bash -c './login \"$2\"' sh --password hunter2pw",
+    ] {
+        let record = run(command, "denied\n", Exit::Code(1)).cards()[0].to_record();
+        assert!(!record.contains("hunter2"), "{record}");
+    }
 }

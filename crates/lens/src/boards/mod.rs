@@ -10,7 +10,6 @@ mod keeper;
 mod ledger;
 mod run;
 mod runs;
-mod search;
 mod snapshot;
 #[cfg(test)]
 mod tests;
@@ -32,8 +31,6 @@ use dshlens_harness::shell::Ending;
 use keeper::Keeper;
 pub use ledger::Storage;
 use runs::RunId;
-pub use search::matches;
-pub(crate) use search::search_text;
 pub use snapshot::Snapshot;
 use worker::{Published, Tasks};
 

@@ -6,7 +6,7 @@ use dshlens_errors::{Card, CardId, explanation_in_chinese};
 use serde::Serialize;
 
 use super::markdown::{self, MarkdownNode};
-use crate::boards::{CUT_NOTE, Snapshot, search_text};
+use crate::boards::{CUT_NOTE, Snapshot};
 
 #[derive(Serialize)]
 #[cfg_attr(test, derive(ts_rs::TS))]
@@ -42,7 +42,7 @@ impl CardExtras {
         // The page says it in its own language.
         let cut_diagnosis = diagnosis.strip_suffix(CUT_NOTE);
         Self {
-            search_text: search_text(card),
+            search_text: card.search_text(),
             chinese_explanation: card.explanation.as_deref().and_then(explanation_in_chinese),
             diagnosis: markdown::parse(cut_diagnosis.unwrap_or(diagnosis)),
             is_diagnosis_cut: cut_diagnosis.is_some(),

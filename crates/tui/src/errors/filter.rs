@@ -1,7 +1,7 @@
 //! Which cards `/errors` lists: those of one status that fit a search and a filter.
 
 use dshlens_errors::{Card, Category, Language, Status};
-use dshlens_lens::boards::{Snapshot, matches};
+use dshlens_lens::boards::Snapshot;
 use dshlens_term::editor::Editor;
 
 pub(super) const LISTS: [Status; 3] = [Status::Active, Status::Resolved, Status::Ignored];
@@ -42,7 +42,7 @@ impl Filter {
     pub(super) fn fitting<'a>(&self, snapshot: &'a Snapshot) -> Vec<&'a Card> {
         let search = self.search.text();
         let fits = |card: &&Card| {
-            self.facet.is_none_or(|facet| Facet::of(card).contains(&facet)) && matches(card, search)
+            self.facet.is_none_or(|facet| Facet::of(card).contains(&facet)) && card.matches(search)
         };
         snapshot.cards.iter().filter(fits).collect()
     }

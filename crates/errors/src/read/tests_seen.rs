@@ -2,7 +2,7 @@
 
 use std::collections::HashSet;
 
-use super::MAX_REMEMBERED;
+use super::run::MAX_REMEMBERED;
 use crate::card::{CardId, Category};
 use crate::finding::Finding;
 use crate::fingerprint;

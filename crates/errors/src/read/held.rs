@@ -1,10 +1,11 @@
 //! Weak findings, kept in case nothing better comes.
 
-use super::HOLD_MILLIS;
 use crate::card::{CardId, UnixMillis};
 use crate::context::Transcript;
 use crate::finding::{Finding, Weight};
 
+/// How long a logged error waits for the trace that would explain it better.
+pub(super) const HOLD_MILLIS: u64 = 2000;
 const MAX_HELD: usize = 32;
 
 pub(super) struct Held {

@@ -1,0 +1,243 @@
+//! The end of a run: how each program ended, and a card for a failure that nothing has explained.
+
+use super::held::HOLD_MILLIS;
+use super::run::Run;
+use super::sightings::{Shown, Sighting};
+use super::tally::Tally;
+use super::{proof, stage};
+use crate::card::Category;
+use crate::check::Purpose;
+use crate::command::{Clue, Exit, Outcome, Role, Status, Step, View, fill, tool_named};
+use crate::context::Transcript;
+use crate::finding::Finding;
+use crate::plain;
+use crate::report::Event;
+use crate::text::Behind;
+use crate::tracking::{Detail, Stage};
+
+/// What is known of a run that has ended.
+pub(super) struct Ending {
+    pub(super) outcome: Outcome,
+    /// By step.
+    pub(super) statuses: Vec<Status>,
+    /// By step: the summaries that it printed.
+    pub(super) tallies: Vec<Vec<Tally>>,
+    /// The end of the output, without what the command itself echoed.
+    pub(super) last_lines: Vec<String>,
+}
+
+pub(super) fn finish(run: &mut Run, exit: Exit, end: &Behind) {
+    let plan = run.origin.plan().clone();
+    let outcome = plan.outcome(exit);
+    if run.origin.skips_output() {
+        return;
+    }
+    let mut lines: Vec<String> = end.lines().collect();
+    lines.reverse();
+    if outcome == Outcome::Failed && !run.explained {
+        take_back_success(run);
+    }
+    let tallies = proof::tallies_by_step(run, &lines);
+    let accused = accused_step(&plan.steps, &lines).filter(|&step| tallies[step].is_empty());
+    let clue = |step: usize| {
+        let is_its = |it: &Sighting| it.suspects.first() == Some(&step);
+        let has_passed = !tallies[step].is_empty() && tallies[step].iter().all(|it| !it.has_failed);
+        let failed = run.sightings.iter().any(is_its) && !has_passed
+            || tallies[step].iter().any(|tally| tally.has_failed)
+            || accused == Some(step);
+        Clue { ran: failed || !tallies[step].is_empty(), failed }
+    };
+    let clues: Vec<Clue> = (0..plan.steps.len()).map(clue).collect();
+    let is_whole = !run.is_cut && run.progress.line_count <= lines.len() as u64;
+    let statuses = plan.statuses(outcome, &clues, &lines, is_whole);
+    let is_echoed = |line: &String| {
+        plan.steps
+            .iter()
+            .any(|step| matches!(&step.role, Role::Echoes(text) if fill(text, line).is_some()))
+    };
+    lines.retain(|line| line.is_empty() || !is_echoed(line));
+    let ending = Ending { outcome, statuses, tallies, last_lines: lines };
+
+    withdraw_provoked(run, &ending);
+    explain_failures(run, &ending, exit, accused);
+    let trials = proof::of_ending(run, &ending);
+    run.sightings.prove(trials, run.origin.started);
+}
+
+/// A success line just before a failing exit was about another part of the build.
+fn take_back_success(run: &mut Run) {
+    let Some(answered) = run.answered.take().filter(|it| run.now <= it.at.plus(HOLD_MILLIS)) else {
+        return;
+    };
+    run.sightings.push(Event::TakenBack { keys: answered.sightings.keys().copied().collect() });
+    run.sightings.put_back(answered.sightings);
+    run.explained = true;
+}
+
+/// The step that a line near the end names as the one that failed: `bash: pytest: not found`.
+fn accused_step(steps: &[Step], lines: &[String]) -> Option<usize> {
+    let accuses = |line: &str, step: &Step| {
+        let name = &step.program;
+        let after_name = |(at, _): (usize, &str)| {
+            let is_whole_word = at == 0 || line[..at].ends_with([' ', '/', '\'', '‘', '`', '"']);
+            is_whole_word.then(|| &line[at + name.len()..])
+        };
+        let mut rests = line.match_indices(name.as_str()).filter_map(after_name);
+        if stage::is_failure_to_start(line) {
+            return rests
+                .any(|rest| rest.is_empty() || rest.starts_with([':', '\'', '’', '`', '"']));
+        }
+        line.starts_with(&format!("{name}: ")) && name != "make" && plain::is_reason(line)
+    };
+    let can_fail =
+        |step: &Step| !step.program.is_empty() && (step.does_work() || step.program == "cd");
+    let lines = lines.iter().rev().take(plain::LINES_READ).filter(|line| line.len() < 400);
+    let mut reasons = lines.filter(|line| plain::is_reason(line) || line.contains("No module"));
+    reasons.find_map(|line| steps.iter().position(|step| can_fail(step) && accuses(line, step)))
+}
+
+/// Passing tests print the errors that they provoke on purpose.
+fn withdraw_provoked(run: &mut Run, ending: &Ending) {
+    let has_passed = |&step: &usize| {
+        let tallies = &ending.tallies[step];
+        let has_failed = tallies.iter().any(|tally| tally.has_failed);
+        let ran_tests = tallies.iter().any(|it| it.totals.is_some_and(|totals| totals.ran() > 0));
+        match ending.statuses[step] {
+            Status::Passed => (ran_tests || run.tests_passed) && !has_failed,
+            Status::Hidden => {
+                ran_tests && proof::verdict_of_tallies(run, ending, step) == Some(true)
+            }
+            Status::Failed | Status::Skipped => false,
+        }
+    };
+    let passed: Vec<usize> = (0..ending.statuses.len()).filter(has_passed).collect();
+    let has_no_steps = ending.statuses.is_empty() && ending.outcome == Outcome::Succeeded;
+    let all_passed = has_no_steps && run.tests_passed;
+    let withdrawn = run.sightings.remove_where(|it| match it.suspects.first() {
+        Some(step) => passed.contains(step),
+        None => all_passed && it.tool.category != Category::Test,
+    });
+    if let Some(sighting) = withdrawn.values().next() {
+        let command = sighting.suspects.first().map(|&step| run.origin.step(step).text.clone());
+        let keys = withdrawn.keys().copied().collect();
+        run.sightings.push(Event::Withdrawn { keys, command: command.unwrap_or_default() });
+        run.explained = run.sightings.shows_fault();
+    }
+}
+
+fn explain_failures(run: &mut Run, ending: &Ending, exit: Exit, accused: Option<usize>) {
+    let plan = run.origin.plan().clone();
+    let has_fault =
+        |run: &Run, step: usize| run.sightings.iter().any(|it| it.suspects.contains(&step));
+    for (index, step) in plan.working_steps() {
+        let failed = ending.tallies[index].iter().find(|tally| tally.has_failed);
+        let is_filtered = step.view != View::Whole || run.is_cut;
+        let may_have_failed = matches!(ending.statuses[index], Status::Hidden | Status::Failed);
+        if let Some(tally) = failed.filter(|_| may_have_failed && !has_fault(run, index))
+            && (is_filtered || ending.outcome != Outcome::Failed)
+            && ending.outcome != Outcome::Interrupted
+        {
+            add_placeholder(run, index, &tally.line);
+        }
+    }
+    let is_unexplained =
+        |run: &Run, step: usize| !has_fault(run, step) && ending.tallies[step].is_empty();
+    let with_status = |status| {
+        let steps = plan.working_steps().filter(move |it| ending.statuses[it.0] == status);
+        steps.filter(|it| it.1.role == Role::Works).map(|it| it.0)
+    };
+    let is_chore = |step: &usize| plan.steps[*step].check.purpose == Purpose::Chore;
+    let hidden = with_status(Status::Hidden).rfind(|step| !is_chore(step));
+    let failed = with_status(Status::Failed).next_back();
+    let accused =
+        accused.filter(|&step| !has_fault(run, step) && ending.statuses[step] != Status::Passed);
+    match ending.outcome {
+        Outcome::Failed if !run.sightings.shows_fault() || !run.explained => {
+            let last = plan.working_steps().next_back().map(|it| it.0);
+            fail_plainly(run, ending, exit, accused.or(failed).or(hidden).or(last));
+        }
+        Outcome::Interrupted => run.release_logged(),
+        _ => {
+            let sounds_failed = |step: &usize| {
+                !run.explained
+                    && is_unexplained(run, *step)
+                    && says_that_it_failed(&ending.last_lines)
+            };
+            let accused =
+                accused.filter(|step| !is_chore(step) || plan.steps[*step].program == "cd");
+            let failed = failed
+                .filter(|&step| is_unexplained(run, step) && !is_chore(&step) && !run.explained);
+            match accused.or(failed).or(hidden.filter(sounds_failed)) {
+                Some(step) => fail_plainly(run, ending, Exit::Unknown, Some(step)),
+                None if ending.outcome == Outcome::Unknown => run.release_logged(),
+                None => {}
+            }
+        }
+    }
+}
+
+/// Whether the end of the output has words that only a failed command leaves.
+fn says_that_it_failed(lines: &[String]) -> bool {
+    let failure = regex!(
+        r"(?x-u) ^g?make(?:\[[0-9]+\])?:\ \*\*\* | ^npm\ (?:error|ERR!) | ELIFECYCLE | ^exit\ status\ [1-9]
+        | ^ninja:\ build\ stopped | ^error\ Command\ failed | ^(?:error|fatal|ERROR):\ | ^Node\.js\ v[0-9]"
+    );
+    let last = lines.iter().rev().filter(|line| !line.is_empty()).take(8);
+    plain::ends_in_crash(lines)
+        || last.into_iter().any(|it| failure.is_match(it) || stage::is_failure_to_start(it))
+}
+
+fn add_placeholder(run: &mut Run, step: usize, summary: &str) {
+    let message = format!("{}: {summary}", name_of(run.origin.step(step)));
+    let finding = Finding::new(plain::TOOL, None, &message);
+    let text = Transcript::of(summary);
+    let shown = Shown {
+        detail: Detail::Placeholder,
+        step: Some((step, Stage::Run)),
+        ..Shown::once(&text, "")
+    };
+    run.raise(finding, shown);
+    run.explained = true;
+}
+
+fn name_of(step: &Step) -> &str {
+    tool_named(&step.check.tool).map_or(&step.text, |tool| tool.name)
+}
+
+fn fail_plainly(run: &mut Run, ending: &Ending, exit: Exit, step: Option<usize>) {
+    let plan = run.origin.plan().clone();
+    let culprit = step.map(|step| &plan.steps[step]).filter(|step| step.does_work());
+    let command = culprit.filter(|it| !it.is_in_script && !it.text.is_empty());
+    let command = command.map_or(run.origin.command.as_str(), |step| &step.text);
+    let (finding, text, is_telling) =
+        plain::from_end(&ending.last_lines, exit, command, &run.origin.secrets);
+    if let Some(held) = run.held.take_best(is_telling) {
+        return run.release(held);
+    }
+    let cannot_start =
+        stage::is_failure_to_start(&finding.root.message) || matches!(exit, Exit::Code(126 | 127));
+    // A logged error that is already a card says why the command failed.
+    if run.sightings.shows_fault() && !cannot_start {
+        return;
+    }
+    let is_checker = culprit
+        .is_some_and(|it| it.check.purpose.is_check() && tool_named(&it.check.tool).is_some());
+    let is_unseen = culprit.is_some_and(|it| it.check.purpose.is_check() && it.view != View::Whole);
+    let is_building = culprit.is_some_and(|it| it.check.purpose == Purpose::Build);
+    let ran_tests = step.is_some_and(|step| {
+        ending.tallies[step].iter().any(|it| it.totals.is_some_and(|it| it.ran() > 0))
+    });
+    let (stage, detail) = if cannot_start {
+        (Stage::Start, Detail::Full)
+    } else if is_unseen && !plain::ends_in_crash(&ending.last_lines) {
+        (Stage::Run, Detail::Placeholder)
+    } else if (is_checker || is_building) && !ran_tests {
+        (Stage::Setup, Detail::Full)
+    } else {
+        (Stage::Run, Detail::Full)
+    };
+    run.raise(
+        finding,
+        Shown { detail, step: step.map(|step| (step, stage)), ..Shown::once(&text, "") },
+    );
+}

@@ -1,0 +1,198 @@
+//! Hands each line of output to its service's lane.
+//!
+//! While no block is open, one quick search skips to the next line with a trigger word. That
+//! is why ordinary output costs little more than `grep`.
+
+use std::borrow::Cow;
+
+use memchr::{memchr, memrchr};
+
+use super::run::Run;
+use crate::context::Transcript;
+use crate::lane::Lane;
+use crate::text::{Behind, Line, Names, decode, is_cut_mark, lines_of, same};
+use crate::{parsers, recovery};
+
+/// Services that can each be in the middle of a block.
+const MAX_LANES: usize = 32;
+/// A block ends when its service is silent for this many lines of other services.
+const MAX_LINES_BETWEEN: u64 = 500;
+/// Lines read in full after a trigger, in case colour or escaping hides the next one.
+const WAKEFUL_LINES: u8 = 2;
+/// Once this many lines of a chunk are read, its rest is checked for UTF-8 in one go, which is
+/// far cheaper than line by line.
+const BUSY_LINES: usize = 16;
+
+#[derive(Default)]
+struct ServiceLane {
+    names: [String; 2],
+    lane: Lane,
+    last_line: u64,
+}
+
+impl ServiceLane {
+    /// Whether a line with `names` continues the block that this lane's tag began.
+    fn goes_on_untagged(&self, names: Names) -> bool {
+        let untagged = if self.names[1].is_empty() { "" } else { &self.names[0] };
+        self.lane.is_open() && names == [untagged, ""]
+    }
+
+    /// Whether the last of `names` is a tag that this lane's block is waiting for.
+    fn expects(&self, names: Names) -> bool {
+        let untagged = if names[1].is_empty() { "" } else { names[0] };
+        self.lane.expects_tag() && self.names == [untagged, ""]
+    }
+}
+
+#[derive(Default)]
+pub(super) struct Lines {
+    lanes: Vec<ServiceLane>,
+    /// The lane of the previous line, if its prefix was a tag.
+    tag: Option<usize>,
+    wakeful: u8,
+    /// Counts only the lines that were read.
+    line_number: u64,
+}
+
+impl Lines {
+    /// Reads whole lines from `start` on. Those before it have been read.
+    pub(super) fn read(&mut self, lines: &[u8], mut start: usize, run: &mut Run) {
+        let mut overwritten = Vec::new();
+        let mut count = 0;
+        let mut checked = None;
+        let mut followed = start;
+        while start < lines.len() {
+            if self.wakeful == 0 && !self.lanes.iter().any(|slot| slot.lane.is_open()) {
+                let with_updates = run.awaits_bundler();
+                let Some(hit) = parsers::find_trigger(&lines[start..], with_updates) else {
+                    break;
+                };
+                start += memrchr(b'\n', &lines[start..start + hit]).map_or(0, |end| end + 1);
+            }
+            run.follow(&lines[followed..start]);
+            followed = start;
+            self.wakeful = self.wakeful.saturating_sub(1);
+            let end = memchr(b'\n', &lines[start..]).map_or(lines.len(), |end| start + end);
+            overwritten.clear();
+            count += 1;
+            if count == BUSY_LINES {
+                checked =
+                    simdutf8::basic::from_utf8(&lines[start..]).ok().map(|rest| (start, rest));
+            }
+            let text = match checked {
+                Some((from, rest)) => {
+                    Cow::Borrowed(rest[start - from..end - from].trim_ascii_end())
+                }
+                None => decode(&lines[start..end]),
+            };
+            lines_of(text, |whole| {
+                self.read_line(Line::split(&whole), &lines[..start], &overwritten, run);
+                if let Cow::Owned(whole) = whole {
+                    overwritten.push(whole);
+                }
+            });
+            start = end + 1;
+        }
+        run.follow(&lines[followed..]);
+    }
+
+    pub(super) fn close_ready_blocks(&mut self, run: &mut Run) {
+        self.close_lanes(run, |_| true, Lane::close_if_ready);
+    }
+
+    pub(super) fn close_all_blocks(&mut self, run: &mut Run) {
+        self.close_lanes(run, |_| true, Lane::close);
+    }
+
+    fn read_line(&mut self, line: Line, raw: &[u8], overwritten: &[String], run: &mut Run) {
+        if line.is_shell_noise() {
+            return;
+        }
+        self.line_number += 1;
+        let number = self.line_number;
+        if number.is_multiple_of(64) {
+            self.close_lanes(run, |last| last + MAX_LINES_BETWEEN < number, Lane::close);
+        }
+        let tagged = self.tag.filter(|&tag| self.lanes[tag].goes_on_untagged(line.names));
+        let expectant = line
+            .is_tag
+            .then(|| self.lanes.iter().position(|slot| slot.expects(line.names)))
+            .flatten();
+        let index = expectant.or(tagged).unwrap_or_else(|| self.lane_of(line.names, run));
+        self.tag =
+            (line.is_tag || tagged.is_some()).then_some(index).filter(|_| expectant.is_none());
+
+        let ServiceLane { names: [service, _], lane, last_line } = &mut self.lanes[index];
+        *last_line = number;
+        if is_cut_mark(line.text) {
+            run.note_cut();
+        }
+        let mut report = |finding, text: &Transcript| run.report(finding, text, service);
+        if lane.offer(line.text, &mut report) || !parsers::may_open(line.text) {
+            return;
+        }
+        if let Some(sign) = recovery::sign(line.text) {
+            lane.close_if_ready(&mut report);
+            return run.observe(sign, line.text, line.names[0]);
+        }
+        self.wakeful = WAKEFUL_LINES;
+        let behind = Behind::new(raw, overwritten, line.names);
+        if !lane.open(line.text, &behind, &mut report)
+            && !run.is_explained()
+            && let Some(finding) = parsers::logged_error(line.text)
+        {
+            run.report(finding, &Transcript::of(line.text), service);
+        }
+        if line.is_tag {
+            self.end_untagged(index, run);
+        }
+    }
+
+    /// A tagged heading ends the block that the bare lines under the previous one made.
+    fn end_untagged(&mut self, tagged: usize, run: &mut Run) {
+        let [outer, inner] = &self.lanes[tagged].names;
+        let untagged = if inner.is_empty() { "" } else { outer };
+        let is_bare =
+            |slot: &&ServiceLane| same(&slot.names[0], untagged) && slot.names[1].is_empty();
+        if let Some(bare) = self.lanes.iter().find(is_bare).map(|slot| slot.last_line) {
+            self.close_lanes(run, |last| last == bare, Lane::close_if_ready);
+        }
+    }
+
+    fn lane_of(&mut self, names: Names, run: &mut Run) -> usize {
+        if let Some(index) = self
+            .lanes
+            .iter()
+            .position(|slot| same(&slot.names[0], names[0]) && same(&slot.names[1], names[1]))
+        {
+            return index;
+        }
+        if self.lanes.len() == MAX_LANES && self.lanes.iter().all(|slot| slot.lane.is_open()) {
+            let oldest = self.lanes.iter().map(|slot| slot.last_line).min();
+            self.close_lanes(run, |last| Some(last) == oldest, Lane::close);
+        }
+        let index = self.lanes.iter().position(|slot| !slot.lane.is_open()).unwrap_or_else(|| {
+            self.lanes.push(ServiceLane::default());
+            self.lanes.len() - 1
+        });
+        names
+            .iter()
+            .zip(&mut self.lanes[index].names)
+            .for_each(|(new, old)| (*new).clone_into(old));
+        index
+    }
+
+    /// Applies `close` to the lanes whose last line's number is `due`.
+    fn close_lanes(
+        &mut self,
+        run: &mut Run,
+        due: impl Fn(u64) -> bool,
+        close: fn(&mut Lane, crate::lane::Report),
+    ) {
+        for ServiceLane { names: [service, _], lane, last_line } in &mut self.lanes {
+            if due(*last_line) {
+                close(lane, &mut |finding, text| run.report(finding, text, service));
+            }
+        }
+    }
+}

@@ -1,0 +1,167 @@
+//! Reads one run: its command, its output as that comes, and its end. It knows no board.
+
+mod attribution;
+mod ending;
+mod fault;
+mod held;
+mod lines;
+mod origin;
+mod paths;
+mod place;
+mod progress;
+mod proof;
+mod run;
+mod sightings;
+mod source;
+mod stage;
+mod tally;
+mod test_id;
+mod tests_seen;
+
+use std::sync::Arc;
+
+pub(crate) use fault::tracking_of_version_1;
+use lines::Lines;
+use origin::Origin;
+use run::Run;
+
+use crate::board::Limits;
+use crate::card::{Capture, Source, UnixMillis};
+use crate::command::Exit;
+use crate::files::{Files, Tree};
+use crate::parsers;
+use crate::redact::Secrets;
+use crate::report::Report;
+use crate::text::{Behind, Input};
+
+/// Silence for this long ends a block.
+const QUIET_MILLIS: u64 = 300;
+
+/// Reads one command's output into [`Report`]s, for a [`Board`](crate::Board) to decide on.
+pub struct RunReader {
+    input: Input,
+    lines: Lines,
+    run: Run,
+    /// When output last came, unless the silence since has been dealt with.
+    last_fed: Option<UnixMillis>,
+}
+
+impl RunReader {
+    /// Starts on the output of `command`, which is empty if unknown. The output of a command that
+    /// [`only_reads`](crate::only_reads) is not parsed.
+    pub fn new(command: &str, capture: Capture, now: UnixMillis) -> Self {
+        let run = Run::new(Origin::new(command, capture, now));
+        Self { input: Input::new(), lines: Lines::default(), run, last_fed: None }
+    }
+
+    /// Names the command's directory: absolute, or relative to the project's root.
+    #[must_use]
+    pub fn in_directory(mut self, directory: &str) -> Self {
+        directory.clone_into(&mut self.run.origin.directory);
+        self
+    }
+
+    /// Lets the reader look at the project's files. Cards' paths are then relative to its root.
+    #[must_use]
+    pub fn in_project(mut self, files: Arc<dyn Files>) -> Self {
+        self.run.origin.tree = Tree(Some(files));
+        self
+    }
+
+    /// Says who ran the command.
+    #[must_use]
+    pub fn started_by(mut self, source: Source) -> Self {
+        self.run.origin.source = Some(source);
+        self
+    }
+
+    /// Also hides the secrets of the command's environment.
+    #[must_use]
+    pub fn with_secrets(mut self, secrets: Secrets) -> Self {
+        self.run.origin.secrets = secrets;
+        self
+    }
+
+    /// Reads the output even of a command that [`only_reads`](crate::only_reads), for a user who
+    /// asked to watch that very command.
+    #[must_use]
+    pub fn even_if_only_reading(mut self) -> Self {
+        self.run.origin.reads_any_command = true;
+        self
+    }
+
+    /// Makes the run no evidence about the cards of other runs, as with one of several saved logs.
+    #[must_use]
+    pub fn apart_from_others(mut self) -> Self {
+        self.run.origin.is_apart = true;
+        self
+    }
+
+    /// Takes the caps of the board that the reports are for.
+    pub fn set_limits(&mut self, limits: Limits) {
+        self.run.origin.limits = limits;
+    }
+
+    /// Reads the next bytes. How the output is split into calls makes no difference.
+    pub fn feed(&mut self, bytes: &[u8], now: UnixMillis) {
+        self.run.advance(now);
+        for chunk in bytes.chunks(Input::MAX_CHUNK) {
+            self.input.push(chunk);
+            self.read_lines();
+            self.last_fed = Some(now);
+        }
+    }
+
+    /// Notes that output was lost here, with its size if known. The run then proves nothing, and
+    /// its cards say that output is missing.
+    pub fn gap(&mut self, bytes: Option<u64>, now: UnixMillis) {
+        self.run.advance(now);
+        self.run.lose_output(bytes);
+        self.input.end_line();
+        self.input.insert_line("[output truncated]");
+        self.read_lines();
+    }
+
+    /// When [`RunReader::tick`] next has something to do, unless more output comes first.
+    pub fn deadline(&self) -> Option<UnixMillis> {
+        let quiet = self.last_fed.map(|fed| fed.plus(QUIET_MILLIS));
+        quiet.into_iter().chain(self.run.deadline()).min()
+    }
+
+    /// Says that time has passed, so that a block followed by silence is reported.
+    pub fn tick(&mut self, now: UnixMillis) {
+        self.run.advance(now);
+        if self.last_fed.take_if(|fed| fed.plus(QUIET_MILLIS) <= now).is_some() {
+            if parsers::find_trigger(self.input.unfinished_line(), true).is_some() {
+                self.input.end_line();
+                self.read_lines();
+            }
+            self.lines.close_ready_blocks(&mut self.run);
+            self.run.end_recap();
+        }
+        self.run.tick();
+    }
+
+    /// What the run has shown since the last report, if anything.
+    pub fn take_report(&mut self) -> Option<Report> {
+        self.run.has_news().then(|| self.run.take_report())
+    }
+
+    /// Ends the run. The report has what is left of its faults, and what it checked.
+    pub fn finish(mut self, exit: Exit, now: UnixMillis) -> Report {
+        self.run.advance(now);
+        self.input.end_line();
+        self.read_lines();
+        self.lines.close_all_blocks(&mut self.run);
+        ending::finish(&mut self.run, exit, &Behind::new(self.input.take_lines().0, &[], ["", ""]));
+        self.run.take_report()
+    }
+
+    fn read_lines(&mut self) {
+        self.run.dropped.line_bytes += self.input.take_dropped_bytes();
+        let (lines, start) = self.input.take_lines();
+        if !self.run.origin.skips_output() {
+            self.lines.read(lines, start, &mut self.run);
+        }
+    }
+}

@@ -1,0 +1,234 @@
+//! Decides which findings of a run are faults to report, and which its own later output answers.
+
+use std::collections::HashMap;
+use std::sync::Arc;
+
+use super::held::{Held, Holding};
+use super::origin::{MAX_NAME_BYTES, Origin};
+use super::progress::Progress;
+use super::sightings::{Shown, Sightings};
+use super::tests_seen::TestsSeen;
+use super::{proof, tally};
+use crate::board::Dropped;
+use crate::card::{CardId, Category, UnixMillis};
+use crate::command::tool_named;
+use crate::context::Transcript;
+use crate::finding::{Finding, Weight};
+use crate::recovery::{self, Scope, Sign};
+use crate::report::{Event, Report};
+use crate::text::same;
+use crate::tracking::Detail;
+
+/// How many faults and failed tests a run remembers.
+pub(super) const MAX_REMEMBERED: usize = 4096;
+
+pub(super) struct Run {
+    pub(super) origin: Origin,
+    pub(super) progress: Progress,
+    pub(super) sightings: Sightings,
+    pub(super) held: Holding,
+    pub(super) dropped: Dropped,
+    pub(super) now: UnixMillis,
+    tests_seen: TestsSeen,
+    /// Whether a runner has said that tests passed.
+    pub(super) tests_passed: bool,
+    /// Whether a parser has explained a failure that still stands.
+    pub(super) explained: bool,
+    /// Whether output was lost, or has a mark where something cut lines out.
+    pub(super) is_cut: bool,
+    pub(super) answered: Option<Answered>,
+}
+
+/// The faults that the latest success line answered.
+pub(super) struct Answered {
+    pub(super) sightings: HashMap<CardId, super::sightings::Sighting>,
+    pub(super) at: UnixMillis,
+}
+
+impl Run {
+    pub(super) fn new(origin: Origin) -> Self {
+        Self {
+            progress: Progress::default(),
+            sightings: Sightings::new(&origin),
+            held: Holding::default(),
+            dropped: Dropped::default(),
+            now: origin.started,
+            tests_seen: TestsSeen::default(),
+            tests_passed: false,
+            explained: false,
+            is_cut: false,
+            answered: None,
+            origin,
+        }
+    }
+
+    pub(super) fn advance(&mut self, now: UnixMillis) {
+        self.now = now;
+    }
+
+    pub(super) fn has_news(&self) -> bool {
+        !self.sightings.events.is_empty() || self.dropped != Dropped::default()
+    }
+
+    pub(super) fn take_report(&mut self) -> Report {
+        Report {
+            run: self.origin.id,
+            is_apart: self.origin.is_apart,
+            shows_fault: self.sightings.shows_fault(),
+            events: self.sightings.take_events(),
+            dropped: std::mem::take(&mut self.dropped),
+        }
+    }
+
+    pub(super) fn is_explained(&self) -> bool {
+        self.explained
+    }
+
+    /// Takes whole lines, whether or not a parser reads them.
+    pub(super) fn follow(&mut self, lines: &[u8]) {
+        // With no command there is nothing to prove, unless a failed test waits for its answer.
+        if self.origin.has_checks() || self.sightings.has_failed_tests {
+            self.progress.follow(lines, &self.origin);
+        }
+    }
+
+    pub(super) fn report(&mut self, finding: Finding, text: &Transcript, service: &str) {
+        self.tests_seen.is_cut = self.is_cut || self.origin.is_filtered();
+        match finding.weight {
+            Weight::Setup if self.is_misconfigured() => return self.tests_seen.add(&finding),
+            Weight::Certain | Weight::Setup => self.tests_seen.add(&finding),
+            Weight::Echo if self.tests_seen.accounts_for(&finding) => return,
+            Weight::Echo => {}
+            Weight::Verdict | Weight::Logged | Weight::Suspect if self.explained => return,
+            Weight::Verdict => {}
+            Weight::Logged | Weight::Suspect => return self.hold(finding, text, service),
+        }
+        self.explained = true;
+        self.held.clear();
+        let detail = if finding.weight == Weight::Echo { Detail::Summary } else { Detail::Full };
+        self.raise(finding, Shown { detail, ..Shown::once(text, service) });
+    }
+
+    fn hold(&mut self, finding: Finding, text: &Transcript, service: &str) {
+        let id = self.sightings.fingerprinter.of(&finding, &self.origin.secrets);
+        let service = service.to_owned();
+        let held = Held { id, finding, text: text.clone(), service, count: 1, since: self.now };
+        if let Some(crowded_out) = self.held.add(held) {
+            self.release(crowded_out);
+        }
+    }
+
+    fn is_misconfigured(&self) -> bool {
+        self.sightings.iter().any(|it| it.tool.category == Category::Configuration)
+    }
+
+    pub(super) fn note_cut(&mut self) {
+        self.is_cut = true;
+    }
+
+    pub(super) fn raise(&mut self, finding: Finding, shown: Shown) {
+        let Self { sightings, origin, progress, dropped, now, .. } = self;
+        sightings.add(finding, &shown, origin, progress, dropped, *now);
+    }
+
+    pub(super) fn release(&mut self, held: Held) {
+        let shown = Shown { count: held.count, ..Shown::once(&held.text, &held.service) };
+        self.raise(held.finding, shown);
+    }
+
+    pub(super) fn release_logged(&mut self) {
+        self.held.take_logged().into_iter().for_each(|held| self.release(held));
+    }
+
+    pub(super) fn deadline(&self) -> Option<UnixMillis> {
+        self.held.deadline()
+    }
+
+    pub(super) fn tick(&mut self) {
+        if self.deadline().is_some_and(|deadline| deadline <= self.now) {
+            self.release_logged();
+        }
+    }
+
+    pub(super) fn lose_output(&mut self, bytes: Option<u64>) {
+        self.dropped.gaps += 1;
+        self.dropped.gap_bytes = self.dropped.gap_bytes.saturating_add(bytes.unwrap_or(0));
+        self.sightings.lose_output();
+    }
+
+    /// Whether a bundler's update could answer anything.
+    pub(super) fn awaits_bundler(&self) -> bool {
+        self.sightings.has_build_faults
+    }
+
+    pub(super) fn end_recap(&mut self) {
+        self.sightings.end_recap();
+    }
+
+    pub(super) fn observe(&mut self, sign: Sign, line: &str, service: &str) {
+        let scope = match sign {
+            Sign::Recap => return self.sightings.start_recap(),
+            Sign::FailedRound => return self.end_round_of_tsc(),
+            Sign::Success(scope) => scope,
+        };
+        self.end_recap();
+        if scope == Scope::Server {
+            self.held.outlive(service);
+        }
+        self.tests_passed |= matches!(scope, Scope::Tests | Scope::SomeTests);
+        self.answer(scope, line, service);
+        if scope == Scope::Server && !std::mem::replace(&mut self.sightings.has_come_up, true) {
+            let trials = proof::of_start(self);
+            self.sightings.prove(trials, self.now);
+        } else if line.contains("Watching for") {
+            self.end_round_of_tsc();
+        }
+    }
+
+    fn answer(&mut self, scope: Scope, line: &str, service: &str) {
+        if scope == Scope::SomeTests || self.sightings.iter().next().is_none() {
+            return;
+        }
+        let is_a_rerun = scope != Scope::Tests || self.has_run_as_many_tests(line);
+        let origin = &self.origin;
+        let answered = self.sightings.remove_where(|it| {
+            let step = it.suspects.first().map(|&at| origin.step(at));
+            let is_watcher = step.is_some_and(|step| tool_named(&step.check.tool).is_some());
+            scope.covers(it.tool.category)
+                && (it.service.is_empty() || same(&it.service, service))
+                && recovery::speaks_for(line, scope, it.tool)
+                && (is_a_rerun || is_watcher)
+                && step
+                    .is_none_or(|step| scope == Scope::Server || proof::has_no_peer(step, origin))
+        });
+        if !answered.is_empty() {
+            let line = origin.secrets.presentable(line.trim(), MAX_NAME_BYTES);
+            self.sightings.push(Event::Answered { keys: answered.keys().copied().collect(), line });
+            self.sightings.start_round(self.now);
+            self.explained = self.sightings.iter().next().is_some();
+            self.answered = Some(Answered { sightings: answered, at: self.now });
+        }
+    }
+
+    /// Fewer tests than failed before are other tests.
+    fn has_run_as_many_tests(&self, line: &str) -> bool {
+        let Some(now) = tally::read(line).filter(|it| it.tools != "node --test") else {
+            return true;
+        };
+        let earlier =
+            self.progress.tallies.iter().rev().find(|it| it.tools == now.tools && it.has_failed);
+        let totals = earlier.and_then(|earlier| earlier.totals).zip(now.totals);
+        totals.is_none_or(|(then, now)| now.ran() >= then.ran())
+    }
+
+    /// Each round of `tsc --watch` shows all its errors, so it is a run of its own.
+    fn end_round_of_tsc(&mut self) {
+        let round = self.sightings.round;
+        self.sightings.remove_where(|it| it.tool.name == "tsc" && it.round != round);
+        let faults = self.sightings.iter().filter(|it| it.tool.name == "tsc");
+        let faults = faults.map(|it| Arc::clone(&it.fault)).collect();
+        let trials = proof::of_tsc_round(self, faults);
+        self.sightings.prove(trials, self.now);
+        self.sightings.start_round(self.now);
+    }
+}
