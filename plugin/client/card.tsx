@@ -27,6 +27,7 @@ export type Act = (route: Route, card?: string) => Promise<boolean>;
 
 const ACTIONS: Record<Status, Action[]> = {
   active: ["resolve", "ignore"],
+  stale: ["resolve", "ignore"],
   resolved: ["ignore"],
   ignored: ["unignore"],
 };

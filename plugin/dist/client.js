@@ -277,12 +277,18 @@ var PHRASES = {
   "ask.yes": ["Delete", "删除"],
   "ask.no": ["Cancel", "取消"],
   "list.active": ["Active", "未解决"],
+  "list.stale": ["Stale", "已过期"],
   "list.resolved": ["Resolved", "已解决"],
   "list.ignored": ["Ignored", "已忽略"],
   "empty.active": ["No active errors", "没有未解决的错误"],
   "empty.active.more": [
     "A card appears here as soon as a command of this session prints one.",
     "本会话的命令一输出错误，这里就会出现卡片。"
+  ],
+  "empty.stale": ["Nothing is stale", "没有已过期的错误"],
+  "empty.stale.more": [
+    "A card moves here when nothing has confirmed it for a day.",
+    "一天内没有再次得到确认的卡片会移到这里。"
   ],
   "empty.resolved": ["Nothing is resolved", "没有已解决的错误"],
   "empty.resolved.more": [
@@ -444,6 +450,7 @@ function useWords() {
 var import_jsx_runtime2 = require("react/jsx-runtime");
 var ACTIONS = {
   active: ["resolve", "ignore"],
+  stale: ["resolve", "ignore"],
   resolved: ["ignore"],
   ignored: ["unignore"]
 };

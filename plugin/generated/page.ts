@@ -22,7 +22,7 @@ export type Capture = "stream" | "terminal" | "result" | "file";
 
 export type Card = {
 /**
- * The same for every occurrence, whatever its times, pids, ids and temporary paths.
+ * Given when the fault is first seen. It stays when the line moves or the values change.
  */
 fingerprint: CardId,
 /**
@@ -90,6 +90,18 @@ updated: UnixMillis,
  */
 command: string | null,
 /**
+ * That command's folder, relative to the project's root, unless it is the root.
+ */
+directory?: string | null,
+/**
+ * Who ran that command, if known.
+ */
+source?: CardSource | null,
+/**
+ * The latest sessions whose commands showed it.
+ */
+sessions?: Array<string>,
+/**
  * How that command's output was captured.
  */
 capture: Capture,
@@ -106,9 +118,13 @@ context: Array<string>,
  */
 context_omitted: number,
 /**
- * Present while the card is resolved.
+ * Present while the card is resolved, or is ignored and has been seen to be fixed.
  */
 resolution: Resolution | null,
+/**
+ * While the card is stale: a command, for the project's root, that would show whether it holds.
+ */
+settling_command?: string | null,
 /**
  * A model's diagnosis, if the user asked for one.
  */
@@ -117,6 +133,16 @@ diagnosis: string | null, };
 export type CardExtras = { search_text: string, chinese_explanation: string | null, diagnosis: Array<MarkdownNode>, is_diagnosis_cut: boolean, };
 
 export type CardId = string;
+
+export type CardSource = {
+/**
+ * For a person to read, such as `errors run` or `DSH`.
+ */
+name: string,
+/**
+ * The agent's session, if an agent ran it.
+ */
+session: string | null, };
 
 export type Category = "compile" | "build" | "test" | "runtime" | "dependency" | "configuration" | "network" | "database" | "memory" | "command";
 
@@ -157,6 +183,10 @@ export type Counts = {
  * Active cards.
  */
 active: number,
+/**
+ * Stale cards.
+ */
+stale: number,
 /**
  * Resolved cards.
  */
@@ -208,7 +238,8 @@ export type Language = "java" | "python" | "javascript" | "typescript" | "rust" 
 
 export type Location = {
 /**
- * The path as the tool printed it. A JVM frame gives its package's folders and the file.
+ * Relative to the project's root. With no project, as the tool printed it, and for a JVM
+ * frame its package's folders and the file.
  */
 file: string,
 /**
@@ -314,6 +345,14 @@ at: UnixMillis, } & ({ "by": "user" } | { "by": "clean_run",
 /**
  * That command.
  */
+command: string, } | { "by": "not_shown",
+/**
+ * That command.
+ */
+command: string, } | { "by": "checks_passed",
+/**
+ * That check.
+ */
 command: string, } | { "by": "success_line",
 /**
  * What it printed.
@@ -348,7 +387,7 @@ unreadable: number, diagnoses: { [key in CardId]: Diagnosis },
  */
 cards: Array<Card>, };
 
-export type Status = "active" | "resolved" | "ignored";
+export type Status = "active" | "stale" | "resolved" | "ignored";
 
 export type Storage = { "state": "working" } | { "state": "absent" } | { "state": "failing", reason: string, };
 

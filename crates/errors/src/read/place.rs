@@ -36,7 +36,7 @@ impl Placer {
         self.turns.clear();
     }
 
-    /// In a project, the finding's location becomes relative to its root.
+    /// If the project has the file, the finding's location becomes relative to its root.
     pub(super) fn place(
         &mut self,
         finding: &mut Finding,
@@ -77,8 +77,8 @@ impl Placer {
             });
         }
         attribution::narrow(&mut suspects, file.as_deref(), progress, origin);
-        if let Some((location, file)) =
-            finding.location.as_mut().zip(file.as_ref()).filter(|_| is_in_project)
+        if let Some((location, file)) = finding.location.as_mut().zip(file.as_ref())
+            && origin.tree.exists(file)
         {
             location.file.clone_from(file);
         }
