@@ -1,35 +1,27 @@
-// The Errors tab: three lists of cards, newest first.
+// The Errors tab: the lists of cards, newest first.
 
 import { type ReactNode, useEffect, useState } from "react";
 import type { Card, Snapshot, Status } from "../generated/page.ts";
 import type { Arrivals } from "./arrivals.ts";
-import { type Act, CardView } from "./card.tsx";
+import { type Act, age, CardView } from "./card.tsx";
 import { isRunning, type Live, request } from "./connection.ts";
-import { type Filter, Filters, matchingCards } from "./filters.tsx";
+import { cardsInScope, type Filter, Filters, matchingCards } from "./filters.tsx";
 import { Footer } from "./footer.tsx";
 import { Dot, Empty, moveFocus, Notice, Tabs } from "./parts.tsx";
 import { type Translate, useWords } from "./words.ts";
 
-const LISTS: readonly Status[] = ["active", "resolved", "ignored"];
+const LISTS: readonly Status[] = ["active", "stale", "resolved", "ignored"];
 const CLOCK_TICK_MS = 30_000;
 
 interface BoardProps {
   live: Live;
   session: string;
-  cwd: string | undefined;
   arrivals: Arrivals;
   filter: Filter;
   onFilter(filter: Filter): void;
 }
 
-export function BoardView({
-  live,
-  session,
-  cwd,
-  arrivals,
-  filter,
-  onFilter,
-}: BoardProps): ReactNode {
+export function BoardView({ live, session, arrivals, filter, onFilter }: BoardProps): ReactNode {
   const t = useWords();
   const [list, setList] = useState<Status>("active");
   const [failure, setFailure] = useState<string>();
@@ -44,7 +36,8 @@ export function BoardView({
   const post: Act = async (route, fingerprint) => {
     setFailure(undefined);
     try {
-      await request(session, route, { method: "POST", body: JSON.stringify({ fingerprint }) });
+      const body = JSON.stringify({ fingerprint });
+      await request(session, `${route}?scope=${filter.scope}`, { method: "POST", body });
       return true;
     } catch (error) {
       setFailure((error as Error).message);
@@ -64,7 +57,9 @@ export function BoardView({
         <Tabs
           label={t("board.lists")}
           className="dl-segments"
-          tabs={LISTS}
+          tabs={LISTS.filter(
+            (name) => name !== "stale" || name === list || snapshot.counts.stale > 0,
+          )}
           current={list}
           onSelect={setList}
         >
@@ -98,7 +93,7 @@ export function BoardView({
                 key={card.fingerprint}
                 card={card}
                 extras={board.extras[card.fingerprint]}
-                cwd={cwd}
+                root={snapshot.project}
                 isNew={arrivals.unseen.includes(card)}
                 diagnosis={snapshot.diagnoses[card.fingerprint]}
                 canDiagnose={status?.settings.diagnosis === true}
@@ -109,7 +104,7 @@ export function BoardView({
           </ul>
         )}
       </div>
-      <Footer board={board} cards={snapshot.cards} list={list} act={act} />
+      <Footer board={board} cards={cardsInScope(snapshot, filter)} list={list} act={act} />
     </>
   );
 }
@@ -123,7 +118,8 @@ function useClock(): void {
   }, []);
 }
 
-function notes({ enabled, storage, dropped, unreadable }: Snapshot, t: Translate): string[] {
+function notes(snapshot: Snapshot, t: Translate): string[] {
+  const { enabled, storage, dropped, unreadable, notices } = snapshot;
   return [
     !enabled && t("note.off"),
     storage.state === "absent" && t("note.noStorage"),
@@ -133,11 +129,16 @@ function notes({ enabled, storage, dropped, unreadable }: Snapshot, t: Translate
     dropped.line_bytes > 0 && t("note.cutBytes", { count: dropped.line_bytes }),
     dropped.gaps > 0 && t("note.gaps", { count: dropped.gaps }),
     unreadable > 0 && t("note.unreadable", { count: unreadable }),
+    ...notices.map((notice) => t("note.other", { notice })),
   ].filter((note) => note !== false);
 }
 
 function Nothing({ snapshot, list }: { snapshot: Snapshot; list: Status }): ReactNode {
   const t = useWords();
   if (snapshot.counts[list] > 0) return <Empty title={t("empty.filtered")} />;
+  if (list === "active" && snapshot.passed) {
+    const { check, at } = snapshot.passed;
+    return <Empty title={t("empty.active")}>{t("empty.passed", { check, age: age(at, t) })}</Empty>;
+  }
   return <Empty title={t(`empty.${list}`)}>{t(`empty.${list}.more`)}</Empty>;
 }

@@ -20,15 +20,15 @@ import type {
 import { Icon, Notice, Tag } from "./parts.tsx";
 import { LANGUAGES, type Translate, useWords } from "./words.ts";
 
-type Action = "resolve" | "ignore" | "unignore";
+type Action = "resolve" | "reopen" | "ignore" | "unignore";
 type Route = Action | "diagnose" | "clear" | "clear-resolved" | "undo-clear";
 /** Resolves to whether it worked. The board shows why not. */
 export type Act = (route: Route, card?: string) => Promise<boolean>;
 
 const ACTIONS: Record<Status, Action[]> = {
   active: ["resolve", "ignore"],
-  stale: ["resolve", "ignore"],
-  resolved: ["ignore"],
+  stale: ["resolve", "reopen", "ignore"],
+  resolved: ["reopen", "ignore"],
   ignored: ["unignore"],
 };
 
@@ -37,7 +37,7 @@ interface CardProps {
   extras: CardExtras | undefined;
   isNew: boolean;
   /** A location inside it is shown relative to it. */
-  cwd: string | undefined;
+  root: string;
   diagnosis?: Diagnosis;
   canDiagnose: boolean;
   /** Absent while dshlens cannot be reached. */
@@ -46,7 +46,7 @@ interface CardProps {
 }
 
 export function CardView(props: CardProps): ReactNode {
-  const { card, cwd, isNew, onToggle } = props;
+  const { card, root, isNew, onToggle } = props;
   const t = useWords();
   const [isOpen, setOpen] = useState(false);
   const item = useRef<HTMLLIElement>(null);
@@ -72,7 +72,7 @@ export function CardView(props: CardProps): ReactNode {
   }
 
   const place = placeOf(card);
-  const isInside = cwd !== undefined && place?.startsWith(`${cwd}/`);
+  const isInside = place?.startsWith(`${root}/`);
   return (
     <li ref={item} className="dl-card" data-status={card.status} data-new={isNew}>
       <button type="button" className="dl-summary" aria-expanded={isOpen} onClick={toggle}>
@@ -93,7 +93,7 @@ export function CardView(props: CardProps): ReactNode {
         <span className="dl-message">{card.root_cause.message}</span>
         {place && (
           <code className="dl-place" title={place}>
-            {isInside ? place.slice(cwd.length + 1) : place}
+            {isInside ? place.slice(root.length + 1) : place}
           </code>
         )}
       </button>
@@ -130,6 +130,9 @@ function Detail({ card, extras, diagnosis, canDiagnose, act }: CardProps): React
     ["card.test", code(card.test)],
     ["card.service", code(card.service)],
     ["card.command", code(card.command)],
+    ["card.directory", code(card.directory)],
+    ["card.source", card.source?.name],
+    ["card.settle", code(card.settling_command)],
     ["card.kind", kind.filter(Boolean).join(" · ")],
     ["card.capture", t(`capture.${card.capture}`) + (card.output_lost ? t("capture.lost") : "")],
     ["card.firstSeen", card.count > 1 && new Date(card.first_seen).toLocaleString()],
@@ -230,10 +233,13 @@ function placeOf({ location }: Card): string | undefined {
 function evidence(resolution: Resolution, t: Translate): string {
   if (resolution.by === "clean_run") return t("resolved.cleanRun", { command: resolution.command });
   if (resolution.by === "success_line") return t("resolved.successLine", { line: resolution.line });
+  if (resolution.by === "not_shown") return t("resolved.notShown", { command: resolution.command });
+  if (resolution.by === "checks_passed")
+    return t("resolved.checksPassed", { command: resolution.command });
   return t("resolved.user");
 }
 
-function age(time: number, t: Translate): string {
+export function age(time: number, t: Translate): string {
   const minutes = Math.floor((Date.now() - time) / 60_000);
   if (minutes < 1) return t("age.now");
   if (minutes < 60) return t("age.minutes", { count: minutes });

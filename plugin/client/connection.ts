@@ -3,8 +3,12 @@
 
 import { useSyncExternalStore } from "react";
 import type { BoardMessage } from "../generated/page.ts";
-import type { SettingField } from "../generated/protocol.ts";
-import { BASE_PATH, type PluginMessage, type Status } from "../host/web/messages.ts";
+import {
+  BASE_PATH,
+  type Complaints,
+  type PluginMessage,
+  type Status,
+} from "../host/web/messages.ts";
 
 const FIRST_RETRY_MS = 500;
 const LONGEST_RETRY_MS = 10_000;
@@ -13,7 +17,7 @@ export interface Live {
   socket: "connecting" | "open" | "lost";
   session?: string;
   status?: Status;
-  fields?: SettingField[];
+  complaints?: Complaints;
   /** The last that came for this session. It stays, stale, while the socket or dshlens is down. */
   board?: BoardMessage;
   /** Why there is no board. */
@@ -66,7 +70,7 @@ export class Connection {
   #receive(message: PluginMessage | BoardMessage): void {
     this.#retryMs = FIRST_RETRY_MS;
     if (message.kind === "status")
-      this.#change({ socket: "open", status: message.status, fields: message.fields });
+      this.#change({ socket: "open", status: message.status, complaints: message.complaints });
     else if (message.kind === "board") this.#change({ board: message, refusal: undefined });
     else this.#change({ refusal: message.reason });
   }

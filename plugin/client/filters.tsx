@@ -1,7 +1,7 @@
 // The search and the filters of the Errors tab.
 
 import type { ReactNode } from "react";
-import type { BoardMessage, Card } from "../generated/page.ts";
+import type { BoardMessage, Card, Snapshot } from "../generated/page.ts";
 import { Icon } from "./parts.tsx";
 import { LANGUAGES, type Translate, useWords } from "./words.ts";
 
@@ -9,13 +9,18 @@ export interface Filter {
   text: string;
   language: string;
   category: string;
+  scope: "project" | "session";
 }
 
-export const NO_FILTER: Filter = { text: "", language: "", category: "" };
+export const NO_FILTER: Filter = { text: "", language: "", category: "", scope: "project" };
+
+export function cardsInScope({ cards, session }: Snapshot, { scope }: Filter): Card[] {
+  return cards.filter((card) => scope === "project" || card.sessions?.includes(session));
+}
 
 export function matchingCards(board: BoardMessage, filter: Filter, t: Translate): Card[] {
   const words = filter.text.toLowerCase().split(/\s+/);
-  return board.snapshot.cards.filter((card) => {
+  return cardsInScope(board.snapshot, filter).filter((card) => {
     if (filter.language && card.language !== filter.language) return false;
     if (filter.category && card.category !== filter.category) return false;
     const category = t(`category.${card.category}`);
@@ -69,6 +74,14 @@ export function Filters({ cards, filter, onChange }: FiltersProps): ReactNode {
       </label>
       {choice("language", (language) => LANGUAGES[language] ?? t("language.unknown"))}
       {choice("category", (category) => t(`category.${category}`))}
+      <select
+        aria-label={t("filter.scope")}
+        value={filter.scope}
+        onChange={({ target }) => onChange({ ...filter, scope: target.value as Filter["scope"] })}
+      >
+        <option value="project">{t("scope.project")}</option>
+        <option value="session">{t("scope.session")}</option>
+      </select>
     </div>
   );
 }

@@ -2,6 +2,7 @@
 
 import { type ReactNode, useEffect, useLayoutEffect, useRef, useState } from "react";
 import { useArrivals } from "./arrivals.ts";
+import { age } from "./card.tsx";
 import { type Connection, type Live, useLive } from "./connection.ts";
 import { Panel } from "./panel.tsx";
 import { Dot, Tag, type Tone } from "./parts.tsx";
@@ -19,7 +20,6 @@ export function Hud({
 }: { connection: Connection } & OverlayProps): ReactNode {
   const session = useSessions((sessions) => shown(sessions)?.id);
   const isWorking = useSessions((sessions) => shown(sessions)?.running === true);
-  const cwd = useSessions((sessions) => shown(sessions)?.cwd);
   useEffect(() => connection.follow(session), [connection, session]);
   const live = useLive(connection);
   const arrivals = useArrivals(live.board?.snapshot);
@@ -43,7 +43,6 @@ export function Hud({
     return (
       <Panel
         live={live}
-        cwd={cwd}
         isWorking={isWorking}
         arrivals={arrivals}
         placement={placement}
@@ -54,6 +53,7 @@ export function Hud({
       />
     );
   const [tone, label] = health(live, t);
+  const passed = live.board?.snapshot.passed;
   return (
     <button
       ref={badge}
@@ -62,7 +62,9 @@ export function Hud({
       style={{ right: placement.box.right, top: placement.box.top }}
       aria-label={`dshlens: ${label}`}
       aria-haspopup="dialog"
-      title="dshlens"
+      title={
+        passed ? t("empty.passed", { check: passed.check, age: age(passed.at, t) }) : "dshlens"
+      }
       {...placement.grip("move")}
       onClick={({ detail: clicks }) => setOpen(clicks === 0 || !placement.wasDragged())}
     >

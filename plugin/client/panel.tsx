@@ -22,21 +22,13 @@ const POINTER_GRIPS = ["n", "e", "s", "w", "ne", "se", "nw"] as const;
 
 interface PanelProps {
   live: Live;
-  cwd: string | undefined;
   isWorking: boolean;
   arrivals: Arrivals;
   placement: Placement;
   onClose(): void;
 }
 
-export function Panel({
-  live,
-  cwd,
-  isWorking,
-  arrivals,
-  placement,
-  onClose,
-}: PanelProps): ReactNode {
+export function Panel({ live, isWorking, arrivals, placement, onClose }: PanelProps): ReactNode {
   const t = useWords();
   const [tab, setTab] = useState<(typeof TABS)[number]>("errors");
   const [filter, setFilter] = useState(NO_FILTER);
@@ -129,7 +121,6 @@ export function Panel({
           <BoardView
             live={live}
             session={session}
-            cwd={cwd}
             arrivals={arrivals}
             filter={filter}
             onFilter={setFilter}

@@ -1,7 +1,7 @@
 // dshlens's section of DSH's settings. It shows the values in force, and saves through DSH's own form.
 
 import { type ReactNode, useCallback, useId, useState, useSyncExternalStore } from "react";
-import type { SettingField, SettingValues } from "../generated/protocol.ts";
+import { SETTINGS, type SettingField, type SettingValues } from "../generated/settings.ts";
 import { type Connection, useLive } from "./connection.ts";
 import { Empty, Notice } from "./parts.tsx";
 import type { ConfigForm } from "./seams.ts";
@@ -15,14 +15,14 @@ export function SettingsSection({
   form?: ConfigForm;
 }): ReactNode {
   const t = useWords();
-  const { socket, status, fields } = useLive(connection);
+  const { socket, status, complaints } = useLive(connection);
   const [failure, setFailure] = useState<string>();
   const subscribe = useCallback(
     (listener: () => void) => form?.subscribe(listener) ?? (() => {}),
     [form],
   );
   const formIsWritable = useSyncExternalStore(subscribe, () => form?.getSnapshot().writable);
-  if (status === undefined || fields === undefined)
+  if (status === undefined)
     return <Empty title={t(`state.${socket === "lost" ? "lost" : "connecting"}`)} />;
 
   const isWritable = status.services.settings && formIsWritable === true;
@@ -35,27 +35,29 @@ export function SettingsSection({
     <div className="dl dl-settings">
       {!isWritable && <Notice tone="warn">{t("settings.readOnly")}</Notice>}
       {failure && <Notice tone="bad">{t("settings.failed", { reason: failure })}</Notice>}
-      {fields
-        .filter((field) => field.live)
-        .map((field) => (
-          <Row
-            key={field.key}
-            field={field}
-            disabled={!isWritable || socket !== "open"}
-            save={(value) => save(field.key, value)}
-          />
-        ))}
+      {SETTINGS.filter((field) => field.live).map((field) => (
+        <Row
+          key={field.key}
+          field={field}
+          value={status.settings[field.key as keyof SettingValues]}
+          complaint={complaints?.[field.key]}
+          disabled={!isWritable || socket !== "open"}
+          save={(value) => save(field.key, value)}
+        />
+      ))}
     </div>
   );
 }
 
 interface RowProps {
   field: SettingField;
+  value: boolean | number;
+  complaint: string | undefined;
   disabled: boolean;
   save(value: unknown): Promise<void>;
 }
 
-function Row({ field: { key, value, range, complaint }, disabled, save }: RowProps): ReactNode {
+function Row({ field: { key, range }, value, complaint, disabled, save }: RowProps): ReactNode {
   const t = useWords();
   const id = useId();
   const name = key as keyof SettingValues;

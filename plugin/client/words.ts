@@ -57,9 +57,10 @@ const PHRASES = {
   "list.ignored": ["Ignored", "已忽略"],
   "empty.active": ["No active errors", "没有未解决的错误"],
   "empty.active.more": [
-    "A card appears here as soon as a command of this session prints one.",
-    "本会话的命令一输出错误，这里就会出现卡片。",
+    "A card appears here as soon as a command in this project prints one.",
+    "本项目中的命令一输出错误，这里就会出现卡片。",
   ],
+  "empty.passed": ["Passed {age}: {check}", "{age}通过：{check}"],
   "empty.stale": ["Nothing is stale", "没有已过期的错误"],
   "empty.stale.more": [
     "A card moves here when nothing has confirmed it for a day.",
@@ -67,8 +68,8 @@ const PHRASES = {
   ],
   "empty.resolved": ["Nothing is resolved", "没有已解决的错误"],
   "empty.resolved.more": [
-    "A card moves here when its command runs clean, or when you resolve it.",
-    "命令再次运行成功或手动标记解决后，卡片会移到这里。",
+    "A card moves here when a later run no longer shows it, or when you resolve it.",
+    "之后的运行不再出现该错误或手动标记解决后，卡片会移到这里。",
   ],
   "empty.ignored": ["Nothing is ignored", "没有已忽略的错误"],
   "empty.ignored.more": [
@@ -79,6 +80,10 @@ const PHRASES = {
   "filter.search": ["Search", "搜索"],
   "filter.language": ["Language", "语言"],
   "filter.category": ["Category", "类别"],
+  "filter.scope": ["Whose cards", "卡片范围"],
+  "scope.project": ["Whole project", "整个项目"],
+  "scope.session": ["This session", "本会话"],
+  "note.other": ["Note: {notice}", "注意：{notice}"],
   "note.off": [
     "Commands are not being read. Switch that on in Settings, under dshlens.",
     "当前未读取命令输出。可在“设置”的 dshlens 中开启。",
@@ -112,6 +117,9 @@ const PHRASES = {
   "card.test": ["Test", "测试"],
   "card.service": ["Service", "服务"],
   "card.command": ["Command", "命令"],
+  "card.directory": ["Folder", "目录"],
+  "card.source": ["Run by", "运行者"],
+  "card.settle": ["To check", "确认命令"],
   "card.kind": ["Kind", "类型"],
   "card.capture": ["Captured", "捕获方式"],
   "card.firstSeen": ["First seen", "首次出现"],
@@ -130,6 +138,12 @@ const PHRASES = {
   "resolved.user": ["By you", "手动标记"],
   "resolved.cleanRun": ["Ran clean: {command}", "再次运行成功：{command}"],
   "resolved.successLine": ["Later printed: {line}", "随后输出：{line}"],
+  "resolved.notShown": ["No longer shown by: {command}", "再次运行时已不再出现：{command}"],
+  "resolved.checksPassed": [
+    "A one-off, and this passed: {command}",
+    "一次性命令，且此检查已通过：{command}",
+  ],
+  "action.reopen": ["Reopen", "重新打开"],
   "action.resolve": ["Resolve", "标记解决"],
   "action.ignore": ["Ignore", "忽略"],
   "action.unignore": ["Unignore", "取消忽略"],
@@ -139,7 +153,7 @@ const PHRASES = {
     "将这张已脱敏的卡片发送给本会话的模型",
   ],
   "action.diagnosing": ["Diagnosing…", "诊断中…"],
-  "age.now": ["now", "刚刚"],
+  "age.now": ["just now", "刚刚"],
   "age.minutes": ["{count}m ago", "{count} 分钟前"],
   "age.hours": ["{count}h ago", "{count} 小时前"],
   "age.days": ["{count}d ago", "{count} 天前"],
@@ -196,11 +210,11 @@ const PHRASES = {
   "setting.maxContextLines": ["Context lines", "上下文行数"],
   "setting.maxContextLines.more": ["Lines of output on a new card", "新卡片保留的输出行数"],
   "setting.maxActive": ["Active cards", "未解决的卡片"],
-  "setting.maxActive.more": ["The most that a session keeps", "每个会话最多保留的数量"],
+  "setting.maxActive.more": ["The most that a project keeps", "每个项目最多保留的数量"],
   "setting.maxResolved": ["Resolved cards", "已解决的卡片"],
-  "setting.maxResolved.more": ["The most that a session keeps", "每个会话最多保留的数量"],
+  "setting.maxResolved.more": ["The most that a project keeps", "每个项目最多保留的数量"],
   "setting.maxIgnored": ["Ignored cards", "已忽略的卡片"],
-  "setting.maxIgnored.more": ["The most that a session keeps", "每个会话最多保留的数量"],
+  "setting.maxIgnored.more": ["The most that a project keeps", "每个项目最多保留的数量"],
 } satisfies Record<string, [english: string, chinese: string]>;
 
 export const LANGUAGES: Record<Language, string | undefined> = {

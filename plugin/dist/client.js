@@ -78,7 +78,7 @@ var Connection = class {
   #receive(message) {
     this.#retryMs = FIRST_RETRY_MS;
     if (message.kind === "status")
-      this.#change({ socket: "open", status: message.status, fields: message.fields });
+      this.#change({ socket: "open", status: message.status, complaints: message.complaints });
     else if (message.kind === "board") this.#change({ board: message, refusal: void 0 });
     else this.#change({ refusal: message.reason });
   }
@@ -145,12 +145,6 @@ function useArrivals(snapshot) {
 function activeCards(snapshot) {
   return snapshot?.cards.filter((card) => card.status === "active") ?? [];
 }
-
-// client/panel.tsx
-var import_react8 = require("react");
-
-// client/board.tsx
-var import_react6 = require("react");
 
 // client/card.tsx
 var import_react4 = require("react");
@@ -282,9 +276,10 @@ var PHRASES = {
   "list.ignored": ["Ignored", "已忽略"],
   "empty.active": ["No active errors", "没有未解决的错误"],
   "empty.active.more": [
-    "A card appears here as soon as a command of this session prints one.",
-    "本会话的命令一输出错误，这里就会出现卡片。"
+    "A card appears here as soon as a command in this project prints one.",
+    "本项目中的命令一输出错误，这里就会出现卡片。"
   ],
+  "empty.passed": ["Passed {age}: {check}", "{age}通过：{check}"],
   "empty.stale": ["Nothing is stale", "没有已过期的错误"],
   "empty.stale.more": [
     "A card moves here when nothing has confirmed it for a day.",
@@ -292,8 +287,8 @@ var PHRASES = {
   ],
   "empty.resolved": ["Nothing is resolved", "没有已解决的错误"],
   "empty.resolved.more": [
-    "A card moves here when its command runs clean, or when you resolve it.",
-    "命令再次运行成功或手动标记解决后，卡片会移到这里。"
+    "A card moves here when a later run no longer shows it, or when you resolve it.",
+    "之后的运行不再出现该错误或手动标记解决后，卡片会移到这里。"
   ],
   "empty.ignored": ["Nothing is ignored", "没有已忽略的错误"],
   "empty.ignored.more": [
@@ -304,6 +299,10 @@ var PHRASES = {
   "filter.search": ["Search", "搜索"],
   "filter.language": ["Language", "语言"],
   "filter.category": ["Category", "类别"],
+  "filter.scope": ["Whose cards", "卡片范围"],
+  "scope.project": ["Whole project", "整个项目"],
+  "scope.session": ["This session", "本会话"],
+  "note.other": ["Note: {notice}", "注意：{notice}"],
   "note.off": [
     "Commands are not being read. Switch that on in Settings, under dshlens.",
     "当前未读取命令输出。可在“设置”的 dshlens 中开启。"
@@ -337,6 +336,9 @@ var PHRASES = {
   "card.test": ["Test", "测试"],
   "card.service": ["Service", "服务"],
   "card.command": ["Command", "命令"],
+  "card.directory": ["Folder", "目录"],
+  "card.source": ["Run by", "运行者"],
+  "card.settle": ["To check", "确认命令"],
   "card.kind": ["Kind", "类型"],
   "card.capture": ["Captured", "捕获方式"],
   "card.firstSeen": ["First seen", "首次出现"],
@@ -355,6 +357,12 @@ var PHRASES = {
   "resolved.user": ["By you", "手动标记"],
   "resolved.cleanRun": ["Ran clean: {command}", "再次运行成功：{command}"],
   "resolved.successLine": ["Later printed: {line}", "随后输出：{line}"],
+  "resolved.notShown": ["No longer shown by: {command}", "再次运行时已不再出现：{command}"],
+  "resolved.checksPassed": [
+    "A one-off, and this passed: {command}",
+    "一次性命令，且此检查已通过：{command}"
+  ],
+  "action.reopen": ["Reopen", "重新打开"],
   "action.resolve": ["Resolve", "标记解决"],
   "action.ignore": ["Ignore", "忽略"],
   "action.unignore": ["Unignore", "取消忽略"],
@@ -364,7 +372,7 @@ var PHRASES = {
     "将这张已脱敏的卡片发送给本会话的模型"
   ],
   "action.diagnosing": ["Diagnosing…", "诊断中…"],
-  "age.now": ["now", "刚刚"],
+  "age.now": ["just now", "刚刚"],
   "age.minutes": ["{count}m ago", "{count} 分钟前"],
   "age.hours": ["{count}h ago", "{count} 小时前"],
   "age.days": ["{count}d ago", "{count} 天前"],
@@ -421,11 +429,11 @@ var PHRASES = {
   "setting.maxContextLines": ["Context lines", "上下文行数"],
   "setting.maxContextLines.more": ["Lines of output on a new card", "新卡片保留的输出行数"],
   "setting.maxActive": ["Active cards", "未解决的卡片"],
-  "setting.maxActive.more": ["The most that a session keeps", "每个会话最多保留的数量"],
+  "setting.maxActive.more": ["The most that a project keeps", "每个项目最多保留的数量"],
   "setting.maxResolved": ["Resolved cards", "已解决的卡片"],
-  "setting.maxResolved.more": ["The most that a session keeps", "每个会话最多保留的数量"],
+  "setting.maxResolved.more": ["The most that a project keeps", "每个项目最多保留的数量"],
   "setting.maxIgnored": ["Ignored cards", "已忽略的卡片"],
-  "setting.maxIgnored.more": ["The most that a session keeps", "每个会话最多保留的数量"]
+  "setting.maxIgnored.more": ["The most that a project keeps", "每个项目最多保留的数量"]
 };
 var LANGUAGES = {
   java: "Java",
@@ -450,12 +458,12 @@ function useWords() {
 var import_jsx_runtime2 = require("react/jsx-runtime");
 var ACTIONS = {
   active: ["resolve", "ignore"],
-  stale: ["resolve", "ignore"],
-  resolved: ["ignore"],
+  stale: ["resolve", "reopen", "ignore"],
+  resolved: ["reopen", "ignore"],
   ignored: ["unignore"]
 };
 function CardView(props) {
-  const { card, cwd, isNew, onToggle } = props;
+  const { card, root, isNew, onToggle } = props;
   const t = useWords();
   const [isOpen, setOpen] = (0, import_react4.useState)(false);
   const item = (0, import_react4.useRef)(null);
@@ -477,7 +485,7 @@ function CardView(props) {
     onToggle();
   }
   const place = placeOf(card);
-  const isInside = cwd !== void 0 && place?.startsWith(`${cwd}/`);
+  const isInside = place?.startsWith(`${root}/`);
   return /* @__PURE__ */ (0, import_jsx_runtime2.jsxs)("li", { ref: item, className: "dl-card", "data-status": card.status, "data-new": isNew, children: [
     /* @__PURE__ */ (0, import_jsx_runtime2.jsxs)("button", { type: "button", className: "dl-summary", "aria-expanded": isOpen, onClick: toggle, children: [
       /* @__PURE__ */ (0, import_jsx_runtime2.jsxs)("span", { className: "dl-line", children: [
@@ -492,7 +500,7 @@ function CardView(props) {
         /* @__PURE__ */ (0, import_jsx_runtime2.jsx)("time", { className: "dl-faint", title: new Date(card.last_seen).toLocaleString(), children: age(card.last_seen, t) })
       ] }),
       /* @__PURE__ */ (0, import_jsx_runtime2.jsx)("span", { className: "dl-message", children: card.root_cause.message }),
-      place && /* @__PURE__ */ (0, import_jsx_runtime2.jsx)("code", { className: "dl-place", title: place, children: isInside ? place.slice(cwd.length + 1) : place })
+      place && /* @__PURE__ */ (0, import_jsx_runtime2.jsx)("code", { className: "dl-place", title: place, children: isInside ? place.slice(root.length + 1) : place })
     ] }),
     isOpen && /* @__PURE__ */ (0, import_jsx_runtime2.jsx)(Detail, { ...props })
   ] });
@@ -522,6 +530,9 @@ function Detail({ card, extras, diagnosis, canDiagnose, act }) {
     ["card.test", code(card.test)],
     ["card.service", code(card.service)],
     ["card.command", code(card.command)],
+    ["card.directory", code(card.directory)],
+    ["card.source", card.source?.name],
+    ["card.settle", code(card.settling_command)],
     ["card.kind", kind.filter(Boolean).join(" · ")],
     ["card.capture", t(`capture.${card.capture}`) + (card.output_lost ? t("capture.lost") : "")],
     ["card.firstSeen", card.count > 1 && new Date(card.first_seen).toLocaleString()],
@@ -594,6 +605,9 @@ function placeOf({ location }) {
 function evidence(resolution, t) {
   if (resolution.by === "clean_run") return t("resolved.cleanRun", { command: resolution.command });
   if (resolution.by === "success_line") return t("resolved.successLine", { line: resolution.line });
+  if (resolution.by === "not_shown") return t("resolved.notShown", { command: resolution.command });
+  if (resolution.by === "checks_passed")
+    return t("resolved.checksPassed", { command: resolution.command });
   return t("resolved.user");
 }
 function age(time, t) {
@@ -604,12 +618,21 @@ function age(time, t) {
   return t("age.days", { count: Math.floor(minutes / 1440) });
 }
 
+// client/panel.tsx
+var import_react8 = require("react");
+
+// client/board.tsx
+var import_react6 = require("react");
+
 // client/filters.tsx
 var import_jsx_runtime3 = require("react/jsx-runtime");
-var NO_FILTER = { text: "", language: "", category: "" };
+var NO_FILTER = { text: "", language: "", category: "", scope: "project" };
+function cardsInScope({ cards, session }, { scope }) {
+  return cards.filter((card) => scope === "project" || card.sessions?.includes(session));
+}
 function matchingCards(board, filter, t) {
   const words = filter.text.toLowerCase().split(/\s+/);
-  return board.snapshot.cards.filter((card) => {
+  return cardsInScope(board.snapshot, filter).filter((card) => {
     if (filter.language && card.language !== filter.language) return false;
     if (filter.category && card.category !== filter.category) return false;
     const category = t(`category.${card.category}`);
@@ -649,7 +672,19 @@ function Filters({ cards, filter, onChange }) {
       )
     ] }),
     choice("language", (language) => LANGUAGES[language] ?? t("language.unknown")),
-    choice("category", (category) => t(`category.${category}`))
+    choice("category", (category) => t(`category.${category}`)),
+    /* @__PURE__ */ (0, import_jsx_runtime3.jsxs)(
+      "select",
+      {
+        "aria-label": t("filter.scope"),
+        value: filter.scope,
+        onChange: ({ target }) => onChange({ ...filter, scope: target.value }),
+        children: [
+          /* @__PURE__ */ (0, import_jsx_runtime3.jsx)("option", { value: "project", children: t("scope.project") }),
+          /* @__PURE__ */ (0, import_jsx_runtime3.jsx)("option", { value: "session", children: t("scope.session") })
+        ]
+      }
+    )
   ] });
 }
 
@@ -774,16 +809,9 @@ function save(name, text) {
 
 // client/board.tsx
 var import_jsx_runtime5 = require("react/jsx-runtime");
-var LISTS = ["active", "resolved", "ignored"];
+var LISTS = ["active", "stale", "resolved", "ignored"];
 var CLOCK_TICK_MS = 3e4;
-function BoardView({
-  live,
-  session,
-  cwd,
-  arrivals,
-  filter,
-  onFilter
-}) {
+function BoardView({ live, session, arrivals, filter, onFilter }) {
   const t = useWords();
   const [list, setList] = (0, import_react6.useState)("active");
   const [failure, setFailure] = (0, import_react6.useState)();
@@ -797,7 +825,8 @@ function BoardView({
   const post = async (route, fingerprint) => {
     setFailure(void 0);
     try {
-      await request(session, route, { method: "POST", body: JSON.stringify({ fingerprint }) });
+      const body = JSON.stringify({ fingerprint });
+      await request(session, `${route}?scope=${filter.scope}`, { method: "POST", body });
       return true;
     } catch (error) {
       setFailure(error.message);
@@ -816,7 +845,9 @@ function BoardView({
         {
           label: t("board.lists"),
           className: "dl-segments",
-          tabs: LISTS,
+          tabs: LISTS.filter(
+            (name) => name !== "stale" || name === list || snapshot.counts.stale > 0
+          ),
           current: list,
           onSelect: setList,
           children: (list2) => /* @__PURE__ */ (0, import_jsx_runtime5.jsxs)(import_jsx_runtime5.Fragment, { children: [
@@ -842,7 +873,7 @@ function BoardView({
             {
               card,
               extras: board.extras[card.fingerprint],
-              cwd,
+              root: snapshot.project,
               isNew: arrivals.unseen.includes(card),
               diagnosis: snapshot.diagnoses[card.fingerprint],
               canDiagnose: status?.settings.diagnosis === true,
@@ -854,7 +885,7 @@ function BoardView({
         }
       )
     ] }),
-    /* @__PURE__ */ (0, import_jsx_runtime5.jsx)(Footer, { board, cards: snapshot.cards, list, act })
+    /* @__PURE__ */ (0, import_jsx_runtime5.jsx)(Footer, { board, cards: cardsInScope(snapshot, filter), list, act })
   ] });
 }
 function useClock() {
@@ -864,7 +895,8 @@ function useClock() {
     return () => clearInterval(timer);
   }, []);
 }
-function notes({ enabled, storage, dropped, unreadable }, t) {
+function notes(snapshot, t) {
+  const { enabled, storage, dropped, unreadable, notices } = snapshot;
   return [
     !enabled && t("note.off"),
     storage.state === "absent" && t("note.noStorage"),
@@ -873,12 +905,17 @@ function notes({ enabled, storage, dropped, unreadable }, t) {
     dropped.group_members > 0 && t("note.droppedMembers", { count: dropped.group_members }),
     dropped.line_bytes > 0 && t("note.cutBytes", { count: dropped.line_bytes }),
     dropped.gaps > 0 && t("note.gaps", { count: dropped.gaps }),
-    unreadable > 0 && t("note.unreadable", { count: unreadable })
+    unreadable > 0 && t("note.unreadable", { count: unreadable }),
+    ...notices.map((notice) => t("note.other", { notice }))
   ].filter((note) => note !== false);
 }
 function Nothing({ snapshot, list }) {
   const t = useWords();
   if (snapshot.counts[list] > 0) return /* @__PURE__ */ (0, import_jsx_runtime5.jsx)(Empty, { title: t("empty.filtered") });
+  if (list === "active" && snapshot.passed) {
+    const { check, at } = snapshot.passed;
+    return /* @__PURE__ */ (0, import_jsx_runtime5.jsx)(Empty, { title: t("empty.active"), children: t("empty.passed", { check, age: age(at, t) }) });
+  }
   return /* @__PURE__ */ (0, import_jsx_runtime5.jsx)(Empty, { title: t(`empty.${list}`), children: t(`empty.${list}.more`) });
 }
 
@@ -1013,14 +1050,7 @@ function Finding({ note: { code, path, line, message, fix } }) {
 var import_jsx_runtime7 = require("react/jsx-runtime");
 var TABS = ["errors", "instructions"];
 var POINTER_GRIPS = ["n", "e", "s", "w", "ne", "se", "nw"];
-function Panel({
-  live,
-  cwd,
-  isWorking,
-  arrivals,
-  placement,
-  onClose
-}) {
+function Panel({ live, isWorking, arrivals, placement, onClose }) {
   const t = useWords();
   const [tab, setTab] = (0, import_react8.useState)("errors");
   const [filter, setFilter] = (0, import_react8.useState)(NO_FILTER);
@@ -1108,7 +1138,6 @@ function Panel({
                 {
                   live,
                   session,
-                  cwd,
                   arrivals,
                   filter,
                   onFilter: setFilter
@@ -1287,7 +1316,6 @@ function Hud({
 }) {
   const session = useSessions((sessions) => shown(sessions)?.id);
   const isWorking = useSessions((sessions) => shown(sessions)?.running === true);
-  const cwd = useSessions((sessions) => shown(sessions)?.cwd);
   (0, import_react10.useEffect)(() => connection.follow(session), [connection, session]);
   const live = useLive(connection);
   const arrivals = useArrivals(live.board?.snapshot);
@@ -1310,7 +1338,6 @@ function Hud({
       Panel,
       {
         live,
-        cwd,
         isWorking,
         arrivals,
         placement,
@@ -1321,6 +1348,7 @@ function Hud({
       }
     );
   const [tone, label] = health(live, t);
+  const passed = live.board?.snapshot.passed;
   return /* @__PURE__ */ (0, import_jsx_runtime8.jsxs)(
     "button",
     {
@@ -1330,7 +1358,7 @@ function Hud({
       style: { right: placement.box.right, top: placement.box.top },
       "aria-label": `dshlens: ${label}`,
       "aria-haspopup": "dialog",
-      title: "dshlens",
+      title: passed ? t("empty.passed", { check: passed.check, age: age(passed.at, t) }) : "dshlens",
       ...placement.grip("move"),
       onClick: ({ detail: clicks }) => setOpen(clicks === 0 || !placement.wasDragged()),
       children: [
@@ -1354,13 +1382,87 @@ function health(live, t) {
 
 // client/settings.tsx
 var import_react11 = require("react");
+
+// generated/settings.ts
+var SETTINGS = [
+  {
+    "key": "enabled",
+    "description": "Make error cards from the output of commands",
+    "default": true,
+    "range": null,
+    "live": true
+  },
+  {
+    "key": "diagnosis",
+    "description": "Let you send a card to the model for a diagnosis",
+    "default": true,
+    "range": null,
+    "live": true
+  },
+  {
+    "key": "explanations",
+    "description": "Show a one-line explanation of common causes",
+    "default": true,
+    "range": null,
+    "live": true
+  },
+  {
+    "key": "maxContextLines",
+    "description": "Lines of output on a new card",
+    "default": 30,
+    "range": [
+      0,
+      200
+    ],
+    "live": true
+  },
+  {
+    "key": "maxActive",
+    "description": "Active cards in a project",
+    "default": 100,
+    "range": [
+      1,
+      1e3
+    ],
+    "live": true
+  },
+  {
+    "key": "maxResolved",
+    "description": "Resolved cards in a project",
+    "default": 100,
+    "range": [
+      0,
+      1e3
+    ],
+    "live": true
+  },
+  {
+    "key": "maxIgnored",
+    "description": "Ignored cards in a project",
+    "default": 100,
+    "range": [
+      1,
+      1e3
+    ],
+    "live": true
+  },
+  {
+    "key": "binary",
+    "description": "The dshlens that the Web UI starts, if not the one on PATH",
+    "default": "",
+    "range": null,
+    "live": false
+  }
+];
+
+// client/settings.tsx
 var import_jsx_runtime9 = require("react/jsx-runtime");
 function SettingsSection({
   connection,
   form
 }) {
   const t = useWords();
-  const { socket, status, fields } = useLive(connection);
+  const { socket, status, complaints } = useLive(connection);
   const [failure, setFailure] = (0, import_react11.useState)();
   const subscribe = (0, import_react11.useCallback)(
     (listener) => form?.subscribe(listener) ?? (() => {
@@ -1368,7 +1470,7 @@ function SettingsSection({
     [form]
   );
   const formIsWritable = (0, import_react11.useSyncExternalStore)(subscribe, () => form?.getSnapshot().writable);
-  if (status === void 0 || fields === void 0)
+  if (status === void 0)
     return /* @__PURE__ */ (0, import_jsx_runtime9.jsx)(Empty, { title: t(`state.${socket === "lost" ? "lost" : "connecting"}`) });
   const isWritable = status.services.settings && formIsWritable === true;
   async function save2(key, value) {
@@ -1379,10 +1481,12 @@ function SettingsSection({
   return /* @__PURE__ */ (0, import_jsx_runtime9.jsxs)("div", { className: "dl dl-settings", children: [
     !isWritable && /* @__PURE__ */ (0, import_jsx_runtime9.jsx)(Notice, { tone: "warn", children: t("settings.readOnly") }),
     failure && /* @__PURE__ */ (0, import_jsx_runtime9.jsx)(Notice, { tone: "bad", children: t("settings.failed", { reason: failure }) }),
-    fields.filter((field) => field.live).map((field) => /* @__PURE__ */ (0, import_jsx_runtime9.jsx)(
+    SETTINGS.filter((field) => field.live).map((field) => /* @__PURE__ */ (0, import_jsx_runtime9.jsx)(
       Row,
       {
         field,
+        value: status.settings[field.key],
+        complaint: complaints?.[field.key],
         disabled: !isWritable || socket !== "open",
         save: (value) => save2(field.key, value)
       },
@@ -1390,7 +1494,7 @@ function SettingsSection({
     ))
   ] });
 }
-function Row({ field: { key, value, range, complaint }, disabled, save: save2 }) {
+function Row({ field: { key, range }, value, complaint, disabled, save: save2 }) {
   const t = useWords();
   const id = (0, import_react11.useId)();
   const name = key;

@@ -268,17 +268,22 @@ function forwardCommands(ctx, peer) {
 }
 function rootSession(ctx, agent) {
   const { origin, parentSession } = agent.session.header;
-  if (origin !== "subagent" || parentSession === void 0) return agent.id;
+  const directory = directoryOf(ctx, agent);
+  if (origin !== "subagent" || parentSession === void 0) return { session: agent.id, directory };
   const parent = ctx.get("agents")?.get(parentSession);
-  return parent ? rootSession(ctx, parent) : parentSession;
+  return parent ? rootSession(ctx, parent) : { session: parentSession, directory };
+}
+function directoryOf(ctx, { session }) {
+  return ctx.get("workingDirectory")?.get(session) ?? session.header.cwd ?? "";
 }
 function commandOf(ctx, agent, args) {
   const { command, workdir } = args ?? {};
-  const base = ctx.get("workingDirectory")?.get(agent.session) ?? agent.session.header.cwd ?? "";
+  const root = rootSession(ctx, agent);
   return {
-    session: rootSession(ctx, agent),
+    session: root.session,
+    sessionDirectory: root.directory,
     line: typeof command === "string" ? command : "",
-    directory: resolve(base, typeof workdir === "string" ? workdir : "")
+    directory: resolve(directoryOf(ctx, agent), typeof workdir === "string" ? workdir : "")
   };
 }
 
@@ -490,7 +495,12 @@ function offerTool(ctx, peer, tool) {
     presentCall: () => ({ card: "generic", title, kind: "read" }),
     execute: (args, execution) => {
       const agent = caller(execution);
-      const call = { session: tool.session?.(agent) ?? agent.id, tool: name2, arguments: args };
+      const own = { session: agent.id, directory: directoryOf(ctx, agent) };
+      const call = {
+        ...tool.isAboutRoot ? rootSession(ctx, agent) : own,
+        tool: name2,
+        arguments: args
+      };
       const signal = AbortSignal.any([execution.signal, AbortSignal.timeout(ANSWER_DEADLINE_MS)]);
       return peer.request("tool/call", call, signal);
     }
@@ -633,64 +643,106 @@ function newest(chunks) {
 
 // host/settings.ts
 import z from "@deepseek-ai/schemastery";
-var ROW = "dshlens";
-var KEYS = {
-  enabled: { default: true, description: "Make error cards from the output of commands" },
-  diagnosis: { default: true, description: "Let you send a card to the model for a diagnosis" },
-  explanations: { default: true, description: "Show a one-line explanation of common causes" },
-  maxContextLines: { default: 30, range: [0, 200], description: "Lines of output on a new card" },
-  maxActive: { default: 100, range: [1, 1e3], description: "Active cards in a session" },
-  maxResolved: { default: 100, range: [0, 1e3], description: "Resolved cards in a session" },
-  maxIgnored: { default: 100, range: [1, 1e3], description: "Ignored cards in a session" },
-  binary: {
-    default: "",
-    description: "The dshlens that the Web UI starts, if not the one on PATH"
+
+// generated/settings.ts
+var SETTINGS = [
+  {
+    "key": "enabled",
+    "description": "Make error cards from the output of commands",
+    "default": true,
+    "range": null,
+    "live": true
+  },
+  {
+    "key": "diagnosis",
+    "description": "Let you send a card to the model for a diagnosis",
+    "default": true,
+    "range": null,
+    "live": true
+  },
+  {
+    "key": "explanations",
+    "description": "Show a one-line explanation of common causes",
+    "default": true,
+    "range": null,
+    "live": true
+  },
+  {
+    "key": "maxContextLines",
+    "description": "Lines of output on a new card",
+    "default": 30,
+    "range": [
+      0,
+      200
+    ],
+    "live": true
+  },
+  {
+    "key": "maxActive",
+    "description": "Active cards in a project",
+    "default": 100,
+    "range": [
+      1,
+      1e3
+    ],
+    "live": true
+  },
+  {
+    "key": "maxResolved",
+    "description": "Resolved cards in a project",
+    "default": 100,
+    "range": [
+      0,
+      1e3
+    ],
+    "live": true
+  },
+  {
+    "key": "maxIgnored",
+    "description": "Ignored cards in a project",
+    "default": 100,
+    "range": [
+      1,
+      1e3
+    ],
+    "live": true
+  },
+  {
+    "key": "binary",
+    "description": "The dshlens that the Web UI starts, if not the one on PATH",
+    "default": "",
+    "range": null,
+    "live": false
   }
-};
-function isLive(key) {
-  return key !== "binary";
-}
-function schemaOf(key, { default: usual, description, range }) {
+];
+
+// host/settings.ts
+var ROW = "dshlens";
+function schemaOf({ default: usual, description, range, live }) {
   const plain = typeof usual === "boolean" ? z.boolean() : z.string();
   const typed = range ? z.number().step(1).min(range[0]).max(range[1]) : plain;
   const schema = typed.default(usual).description(description).loose();
-  return isLive(key) && schema.volatile?.() || schema;
+  return live && schema.volatile?.() || schema;
 }
 var Config = z.object(
-  Object.fromEntries(Object.entries(KEYS).map(([key, about]) => [key, schemaOf(key, about)]))
+  Object.fromEntries(SETTINGS.map((setting) => [setting.key, schemaOf(setting)]))
 );
-function complaint(key, { default: usual, range }, value) {
-  const fits = range ? Number.isInteger(value) && Number(value) >= range[0] && Number(value) <= range[1] : typeof value === typeof usual;
-  const plain = typeof usual === "boolean" ? "true or false" : "text";
-  const wanted = range ? `a whole number from ${range[0]} to ${range[1]}` : plain;
-  return fits ? null : `${key} takes ${wanted}, not ${JSON.stringify(value)}`;
-}
 function readSettings(ctx) {
   const row = [...need(ctx, "loader").entries()].find((row2) => row2.options.id === ROW);
-  const fields = Object.entries(KEYS).map(([key, about]) => {
-    const value = field(row?.fiber?.config, key) ?? about.default;
-    const written = field(row?.options.config, key) ?? value;
-    const isExpression = typeof written === "object" && !Array.isArray(written);
-    return {
-      key,
-      description: about.description,
-      value,
-      default: about.default,
-      range: about.range ?? null,
-      live: isLive(key),
-      complaint: isExpression ? null : complaint(key, about, written)
-    };
-  });
-  const values = Object.fromEntries(fields.map(({ key, value }) => [key, value]));
-  return { values, fields, writable: ctx.get("settings")?.writable ?? false };
+  const applied = {};
+  const written = {};
+  for (const { key, default: usual } of SETTINGS) {
+    applied[key] = field(row?.fiber?.config, key) ?? usual;
+    const value = field(row?.options.config, key) ?? applied[key];
+    written[key] = typeof value === "object" && !Array.isArray(value) ? applied[key] : value;
+  }
+  const writable = ctx.get("settings")?.writable ?? false;
+  const hasStorage = ctx.get("storageDomain") !== void 0;
+  return { values: applied, configuration: { values: written, writable, hasStorage } };
 }
 function serveSettings(ctx, peer, onChange) {
   ctx.on("loader/volatile-update", onChange, { global: true });
   peer.serve("setting/change", async ({ key, value }) => {
-    if (!Object.hasOwn(KEYS, key)) throw new Error(`there is no setting ${key}`);
-    if (!isLive(key)) throw new Error(`${key} is set only in a profile's cordis.patch.yml`);
-    const mistake = complaint(key, KEYS[key], value);
-    if (mistake !== null) throw new Error(mistake);
     await need(ctx, "settings").update(ROW, { [key]: value });
     onChange();
   });
@@ -705,55 +757,19 @@ var ANYTHING = {
   safeParse: (data) => ({ success: true, data })
 };
 function serveStorage(ctx, peer) {
-  let current;
-  let queue = Promise.resolve();
-  function inTurn(use) {
-    const result = queue.then(use);
-    queue = result.catch(() => void 0);
-    return result;
-  }
-  async function close() {
-    const closing2 = current?.domain.close();
-    current = void 0;
-    await closing2;
-  }
-  async function open(session) {
-    await close();
-    const domain = await need(ctx, "storageDomain").open({
+  peer.serve("cards/load", async ({ session }) => {
+    const domain = await ctx.get("storageDomain")?.open({
       name: domainName(session),
       version: DOMAIN_VERSION,
-      // In one file, each process's write would erase the other's.
       layout: "per-record",
       tables: { [TABLE]: { valueSchema: ANYTHING } }
     });
-    current = { session, domain };
-    return domain;
-  }
-  peer.serve(
-    "cards/load",
-    ({ session }) => inTurn(async () => {
-      if (ctx.get("storageDomain") === void 0) return null;
-      const records = [...(await open(session)).table(TABLE).entries()];
-      return Object.fromEntries(
-        records.map(([key, record2]) => [key, typeof record2 === "string" ? record2 : ""])
-      );
-    })
-  );
-  peer.serve(
-    "cards/save",
-    ({ session, records }) => inTurn(async () => {
-      const domain = current?.session === session ? current.domain : await open(session);
-      const table = domain.table(TABLE);
-      try {
-        for (const [key, record2] of Object.entries(records))
-          await (record2 === null ? table.delete(key) : table.put(key, record2));
-      } catch (error) {
-        await close();
-        throw error;
-      }
-    })
-  );
-  ctx.effect(() => () => void inTurn(close));
+    const records = [...domain?.table(TABLE).entries() ?? []];
+    await domain?.close();
+    return Object.fromEntries(
+      records.map(([key, record2]) => [key, typeof record2 === "string" ? record2 : ""])
+    );
+  });
 }
 function domainName(session) {
   const readable = /^[a-z0-9-]{1,100}$/.test(session);
@@ -765,7 +781,7 @@ function domainName(session) {
 var TOOL = {
   name: "errors",
   title: "List the active errors",
-  description: "List what is broken now: one entry per root cause, with its location, taken from the output of every shell command and background job of this session and its subagents. An entry goes when its command runs clean. Cheaper than reading a long log or a server's output again."
+  description: "List what is broken now: one entry per root cause, with its location, taken from the output of the commands and servers run in this project, by you, your subagents or the user. An entry goes when a later run covers it and does not show it. Cheaper than reading a long log or a server's output again."
 };
 function forwardBoards(ctx, peer) {
   forwardJobs(ctx, peer);
@@ -775,12 +791,12 @@ function forwardBoards(ctx, peer) {
   const offerErrorsRun = prepareErrorsRun(ctx, peer);
   const offered = [];
   const applySettings = () => {
-    const settings = readSettings(ctx);
-    peer.notify("settings/changed", settings);
-    if (!settings.values.enabled) {
+    const { values, configuration } = readSettings(ctx);
+    peer.notify("settings/changed", configuration);
+    if (!values.enabled) {
       for (const withdraw of offered.splice(0)) withdraw();
     } else if (offered.length === 0) {
-      const errors = offerTool(ctx, peer, { ...TOOL, session: (agent) => rootSession(ctx, agent) });
+      const errors = offerTool(ctx, peer, { ...TOOL, isAboutRoot: true });
       offered.push(errors, offerErrorsRun());
       announceRunning();
     }
@@ -1280,31 +1296,33 @@ async function listSkills(ctx, agent) {
 }
 
 // host/work-log.ts
-var MAX_WORK_EVENTS = 2e3;
+var MAX_CHILD_EVENTS = 2e3;
+var MAX_JOB_EVENTS = 6e3;
 var LATEST_CHILD_EVENTS = 500;
 function workEvents(log) {
-  const picked = /* @__PURE__ */ new Set();
-  const jobEventsByCall = /* @__PURE__ */ new Map();
+  const ofChildren = [];
+  const ofJobs = [];
+  const jobsByCall = /* @__PURE__ */ new Map();
   for (const event of between(log, firstOwn(log) ?? log.seq, log.seq)) {
     if (event.type.startsWith("job/")) {
-      picked.add(event);
+      ofJobs.push(event);
       const call = event.data.toolCall?.rootCallId;
-      if (call === void 0) continue;
-      if (event.type === "job/settled") jobEventsByCall.get(call)?.push(event);
-      else jobEventsByCall.set(call, [...jobEventsByCall.get(call) ?? [], event]);
+      if (event.type === "job/registered" && call !== void 0)
+        jobsByCall.set(call, [...jobsByCall.get(call) ?? [], String(event.data.jobId)]);
     } else if (event.type === "tool/result") {
-      const { toolCallId, content } = event.data.message;
-      const jobEvents = jobEventsByCall.get(toolCallId);
-      if (!jobEventsByCall.delete(toolCallId) || jobEvents === void 0) continue;
-      const [registered, settled, ...more] = jobEvents;
-      const awaited = settled?.type === "job/settled" && more.length === 0 && !JSON.stringify(content).includes(String(registered?.data.jobId));
-      if (awaited) for (const jobEvent of jobEvents) picked.delete(jobEvent);
-      else picked.add(event);
+      if (jobsByCall.has(event.data.message.toolCallId)) ofJobs.push(event);
     } else if (tellsOfChildren(event)) {
-      picked.add(event);
+      ofChildren.push(event);
     }
   }
-  return [...picked].slice(-MAX_WORK_EVENTS);
+  const jobEvents = ofJobs.slice(-MAX_JOB_EVENTS).map((event) => event.type === "tool/result" ? withoutOutput(event, jobsByCall) : event);
+  return [...ofChildren.slice(-MAX_CHILD_EVENTS), ...jobEvents].sort((a, b) => a.seq - b.seq);
+}
+function withoutOutput(result, jobsByCall) {
+  const message = result.data.message;
+  const output = JSON.stringify(message.content);
+  const text = jobsByCall.get(message.toolCallId)?.filter((job) => output.includes(job)).join(" ");
+  return { ...result, data: { message: { ...message, content: [{ type: "text", text }] } } };
 }
 function childLog(ctx, log) {
   const first = firstOwn(log) ?? log.seq;
@@ -1792,7 +1810,7 @@ var Streams = class {
   closeAll() {
     for (const stream of this.#open) stream.destroy();
   }
-  toEventSource(session, response, signal) {
+  toEventSource({ session, wholeProject }, response, signal) {
     signal.throwIfAborted();
     this.#hold(response);
     response.writeHead(200, { "content-type": "text/event-stream", "cache-control": "no-store" });
@@ -1803,6 +1821,7 @@ var Streams = class {
     );
     return this.#follow({
       session,
+      wholeProject,
       forPage: false,
       stream: response,
       signal,
@@ -1819,6 +1838,7 @@ data: ${text}
     if (session === null) return;
     await this.#follow({
       session,
+      wholeProject: true,
       forPage: true,
       stream: socket,
       signal,
@@ -1831,7 +1851,8 @@ data: ${text}
     stream.once("close", () => this.#open.delete(stream));
   }
   /** Ends when the client goes. After a restart of dshlens it starts over with a whole snapshot. */
-  async #follow({ session, forPage, stream, signal, update, refusal }) {
+  async #follow(client) {
+    const { session, wholeProject, forPage, stream, signal, update, refusal } = client;
     let seen;
     let refusalPause = REFUSAL_PAUSE_MS;
     try {
@@ -1840,7 +1861,11 @@ data: ${text}
         const { restarts } = this.#sidecar.state;
         const after = seen?.restarts === restarts ? seen.revision : null;
         try {
-          const next = await this.#peer.request("web/next", { session, after, forPage }, signal);
+          const next = await this.#peer.request(
+            "web/next",
+            { session, after, wholeProject, forPage },
+            signal
+          );
           seen = { revision: next.revision, restarts };
           update(next);
         } catch (error) {
@@ -1895,6 +1920,7 @@ function header(length) {
 // host/web/routes.ts
 var MAX_BODY_BYTES = 4096;
 var ANSWER_DEADLINE_MS3 = 6e4;
+var COMPLAINTS_DEADLINE_MS = 2e3;
 var REJECTIONS = {
   401: ["unauthorized", "open the address that DSH printed, and send its cookie"],
   403: ["forbidden", "DSH does not trust this Origin or Host"]
@@ -1917,23 +1943,22 @@ function registerRoutes(ctx, peer, sidecar) {
   }
   async function status() {
     const terminal = await hasTerminals(ctx);
-    const { values, fields, writable } = readSettings(ctx);
+    const { values, configuration } = readSettings(ctx);
     const { binary: _, ...settings } = values;
     const has = (name2) => ctx.get(name2) !== void 0;
     const services = {
-      settings: writable,
+      settings: configuration.writable,
       storage: has("storageDomain"),
       terminal,
       llm: has("llm")
     };
-    const status2 = {
-      schema: 1,
-      version: RELEASE,
-      sidecar: sidecar.state,
-      services,
-      settings
-    };
-    return { kind: "status", status: status2, fields };
+    return { schema: 1, version: RELEASE, sidecar: sidecar.state, services, settings };
+  }
+  async function statusMessage() {
+    const { configuration } = readSettings(ctx);
+    const deadline = AbortSignal.timeout(COMPLAINTS_DEADLINE_MS);
+    const complaints = sidecar.state.state === "running" ? await peer.request("settings/complaints", configuration, deadline).catch(() => ({})) : {};
+    return { kind: "status", status: await status(), complaints };
   }
   async function answer(request, response) {
     guard(request);
@@ -1942,7 +1967,7 @@ function registerRoutes(ctx, peer, sidecar) {
       urlOf(request).pathname.slice(BASE_PATH.length + 1)
     ];
     if (path === "status") {
-      if (method === "GET") return send(response, 200, JSON.stringify((await status()).status));
+      if (method === "GET") return send(response, 200, JSON.stringify(await status()));
       response.setHeader("allow", "GET");
       throw new Failure(405, "wrong-method", "status takes GET");
     }
@@ -1951,10 +1976,11 @@ function registerRoutes(ctx, peer, sidecar) {
     if (sidecar.state.state === "starting") await once2(sidecar, "change", { signal });
     if (sidecar.state.state !== "running")
       throw new Error(sidecar.state.reason ?? "dshlens is starting");
-    const answer2 = await peer.request("web/request", { method, path, body }, signal);
+    const scope = urlOf(request).searchParams.get("scope");
+    const answer2 = await peer.request("web/request", { method, path, scope, body }, signal);
     if (answer2.kind === "events") {
       streams.admit();
-      return streams.toEventSource(answer2.session, response, closing(response));
+      return streams.toEventSource(answer2, response, closing(response));
     }
     if (answer2.allow) response.setHeader("allow", answer2.allow);
     send(response, answer2.status, answer2.body);
@@ -1966,7 +1992,7 @@ function registerRoutes(ctx, peer, sidecar) {
     if (send2 === void 0) throw new Failure(400, "bad-request", "this takes a WebSocket");
     const closed = closing(socket);
     const tell = () => {
-      status().then((message) => send2(JSON.stringify(message))).catch(() => socket.destroy());
+      statusMessage().then((message) => send2(JSON.stringify(message))).catch(() => socket.destroy());
     };
     sidecar.on("change", tell);
     const stopListening = ctx.on("loader/volatile-update", tell, { global: true });
@@ -2091,7 +2117,8 @@ var Sidecar = class extends EventEmitter {
     await exit.catch(() => child.kill("SIGKILL"));
   }
   #spawn(binary) {
-    const env = { PATH: process.env.PATH };
+    const { PATH, HOME, XDG_STATE_HOME } = process.env;
+    const env = { PATH, HOME, XDG_STATE_HOME };
     const child = spawn(binary, ["serve"], { cwd: "/", env, detached: true });
     const startedAt = performance.now();
     let lastWords = "";
@@ -2174,7 +2201,7 @@ async function findBoard(ctx, id) {
     headers.delete(header2.id);
     header2 = headers.get(header2.parentSession);
   }
-  return header2?.id ?? null;
+  return header2 ? { session: header2.id, directory: header2.cwd ?? "" } : null;
 }
 
 // host/index.ts

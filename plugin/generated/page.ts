@@ -267,6 +267,16 @@ columns: Array<Heading>,
  */
 rows: Array<Row>, };
 
+export type Pass = {
+/**
+ * The program and its arguments, or the line of success that it printed.
+ */
+check: string,
+/**
+ * When it passed.
+ */
+at: UnixMillis, };
+
 export type Portable = {
 /**
  * The version of this format. Reading a later one fails.
@@ -371,21 +381,25 @@ cells: Array<Cell>, };
 
 export type Snapshot = { schema: number, session: string,
 /**
+ * The project's root, which the cards' paths start from.
+ */
+project: string,
+/**
  * Grows with every change to any field, while the process lives.
  */
 revision: number,
 /**
  * Whether commands are being read.
  */
-enabled: boolean, health: Health, counts: Counts, dropped: Dropped, storage: Storage,
+enabled: boolean, health: Health, passed?: Pass, counts: Counts, dropped: Dropped, storage: Storage,
 /**
  * Saved cards that are damaged or from a later release. They stay in storage.
  */
-unreadable: number, diagnoses: { [key in CardId]: Diagnosis },
+unreadable: number,
 /**
- * In order of first appearance.
+ * What else went wrong with saved cards.
  */
-cards: Array<Card>, };
+notices: Array<string>, diagnoses: { [key in CardId]: Diagnosis }, cards: Array<Card>, };
 
 export type Status = "active" | "stale" | "resolved" | "ignored";
 

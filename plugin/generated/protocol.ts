@@ -8,7 +8,7 @@ export interface Calls {
   "sandbox/check": { params: CheckSandbox; reply: boolean };
   "sidecar/hello": { params: SidecarHello; reply: Greeting };
   "sidecar/ready": { params: SidecarReady; reply: null };
-  "board/find": { params: FindBoard; reply: SessionId | null };
+  "board/find": { params: FindBoard; reply: RootSession | null };
   "environment/variable": { params: ReadVariable; reply: string | null };
   "fs/resolve": { params: ResolvePath; reply: string | null };
   "fs/stat": { params: StatPath; reply: PathInfo | null };
@@ -28,8 +28,7 @@ export interface Calls {
   "session/cancel": { params: CancelTurn; reply: null };
   "command/run": { params: RunCommand; reply: boolean };
   "boards/attach": { params: AttachBoards; reply: null };
-  "cards/load": { params: LoadCards; reply: { [key in string]: string } | null };
-  "cards/save": { params: SaveCards; reply: null };
+  "cards/load": { params: LoadCards; reply: { [key in string]: string } };
   "card/diagnose": { params: Diagnose; reply: ModelAnswer };
   "setting/change": { params: ChangeSetting; reply: null };
   "child/read": { params: ReadChild; reply: ChildLog };
@@ -60,7 +59,7 @@ export interface Notifications {
   "session/status": { params: Status; reply: null };
   "session/projection": { params: Projection; reply: null };
   "shell/environment": { params: Environment; reply: null };
-  "settings/changed": { params: Settings; reply: null };
+  "settings/changed": { params: Configuration; reply: null };
   "shell/started": { params: ShellStarted; reply: null };
   "shell/ended": { params: ShellEnded; reply: null };
   "shell/returned": { params: ShellReturned; reply: null };
@@ -79,6 +78,7 @@ export interface Requests {
   "tool/call": { params: ToolCall; reply: ToolAnswer };
   "run/started": { params: RunStarted; reply: null };
   "run/ended": { params: RunEnded; reply: ToolAnswer };
+  "settings/complaints": { params: Configuration; reply: { [key in string]: string } };
   "web/request": { params: WebRequest; reply: WebResponse };
   "web/next": { params: NextUpdate; reply: Update };
 }
@@ -154,6 +154,16 @@ gapBefore: boolean, };
 export type CloseSession = { session: SessionId, };
 
 export type CommandInfo = { name: string, description: string, hint: string | null, };
+
+export type Configuration = { values: Record<string, unknown>,
+/**
+ * Whether Harness's Settings service is there to save a change.
+ */
+writable: boolean,
+/**
+ * Whether its Storage service is there.
+ */
+hasStorage: boolean, };
 
 export type ContextShare = {
 /**
@@ -261,6 +271,10 @@ isCut: boolean, };
 
 export type NextUpdate = { session: SessionId, after: number | null,
 /**
+ * Whether the snapshot has more than the session's own cards.
+ */
+wholeProject: boolean,
+/**
  * The page gets more than the snapshot.
  */
 forPage: boolean, };
@@ -327,6 +341,8 @@ export type RenameSession = { session: SessionId, title: string, };
 
 export type ResolvePath = { path: string, };
 
+export type RootSession = { session: SessionId, directory: string, };
+
 export type Route = { provider: string, model: string, reasoningEffort: string | null, };
 
 export type RouteSetup = { provider: string, name: string, active: boolean,
@@ -346,12 +362,6 @@ export type RunOutput = { run: number, chunk: Chunk, };
 export type RunShell = { command: ShellCommand, };
 
 export type RunStarted = { run: number, command: ShellCommand, };
-
-export type SaveCards = { session: SessionId,
-/**
- * A key with no record is deleted.
- */
-records: { [key in string]: string | null }, };
 
 export type SaveImage = { session: SessionId, path: string, mediaType: string, };
 
@@ -389,37 +399,15 @@ export type SessionSummary = { id: SessionId, cwd: string, createdAt: number,
  */
 parent: SessionId | null, };
 
-export type SettingField = { key: string, description: string, value: unknown, default: unknown,
-/**
- * For a number, the least and the most.
- */
-range: [number, number] | null,
-/**
- * Whether it can change while DSH runs.
- */
-live: boolean,
-/**
- * Why the configured value is not the one in force.
- */
-complaint: string | null, };
-
-export type SettingValues = { enabled: boolean, diagnosis: boolean, explanations: boolean, maxContextLines: number, maxActive: number, maxResolved: number, maxIgnored: number, };
-
-export type Settings = { values: SettingValues,
-/**
- * The same, and any others, as a form shows them.
- */
-fields: Array<SettingField>,
-/**
- * Whether Harness's Settings service is there to save a change.
- */
-writable: boolean, };
-
 export type ShellCommand = {
 /**
  * The top-level session, also when one of its children runs the command.
  */
-session: SessionId, line: string, directory: string, };
+session: SessionId,
+/**
+ * Where that session works now.
+ */
+sessionDirectory: string, line: string, directory: string, };
 
 export type ShellEnded = { job: JobId, end: unknown, };
 
@@ -467,7 +455,11 @@ export type ToolCall = {
 /**
  * The session of the agent that calls, which may be a child.
  */
-session: SessionId, tool: string,
+session: SessionId,
+/**
+ * Where that session works now.
+ */
+directory: string, tool: string,
 /**
  * As the model wrote them: nothing has checked them against the tool's schema.
  */
@@ -497,9 +489,13 @@ export type WebRequest = { method: string,
 /**
  * What follows `/api/dshlens/`, not yet decoded.
  */
-path: string, body: string, };
+path: string,
+/**
+ * The parameter `scope` of the query.
+ */
+scope: string | null, body: string, };
 
-export type WebResponse = { "kind": "json", status: number, body: string, allow: string | null, } | { "kind": "events", session: SessionId, };
+export type WebResponse = { "kind": "json", status: number, body: string, allow: string | null, } | { "kind": "events", session: SessionId, wholeProject: boolean, };
 
 export type WorkflowEvent = { event: unknown, };
 

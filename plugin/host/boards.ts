@@ -1,6 +1,6 @@
 // Everything that the error boards need of DSH, in any profile.
 
-import { forwardCommands, rootSession } from "./capture.ts";
+import { forwardCommands } from "./capture.ts";
 import { serveDiagnosis } from "./diagnosis.ts";
 import { prepareErrorsRun } from "./errors-run.ts";
 import { forwardJobs } from "./jobs.ts";
@@ -15,8 +15,8 @@ const TOOL: OfferedTool = {
   title: "List the active errors",
   description:
     "List what is broken now: one entry per root cause, with its location, taken from the output " +
-    "of every shell command and background job of this session and its subagents. An entry goes " +
-    "when its command runs clean. Cheaper than reading a long log or a server's output again.",
+    "of the commands and servers run in this project, by you, your subagents or the user. An entry " +
+    "goes when a later run covers it and does not show it. Cheaper than reading a long log or a server's output again.",
 };
 
 /** Call it once, when the loader has settled. It forwards `job/output` too. */
@@ -29,12 +29,12 @@ export function forwardBoards(ctx: Context, peer: Peer): void {
   const offerErrorsRun = prepareErrorsRun(ctx, peer);
   const offered: Disposer[] = [];
   const applySettings = (): void => {
-    const settings = readSettings(ctx);
-    peer.notify("settings/changed", settings);
-    if (!settings.values.enabled) {
+    const { values, configuration } = readSettings(ctx);
+    peer.notify("settings/changed", configuration);
+    if (!values.enabled) {
       for (const withdraw of offered.splice(0)) withdraw();
     } else if (offered.length === 0) {
-      const errors = offerTool(ctx, peer, { ...TOOL, session: (agent) => rootSession(ctx, agent) });
+      const errors = offerTool(ctx, peer, { ...TOOL, isAboutRoot: true });
       offered.push(errors, offerErrorsRun());
       announceRunning();
     }

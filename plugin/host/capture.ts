@@ -2,7 +2,7 @@
 // otherwise by the tool's result. It only listens, so no call or result is changed.
 
 import { resolve } from "node:path";
-import type { ShellCommand } from "../generated/protocol.ts";
+import type { RootSession, ShellCommand } from "../generated/protocol.ts";
 import type { Peer } from "./peer.ts";
 import type { Agent, Context } from "./seams.ts";
 
@@ -69,21 +69,27 @@ export function forwardCommands(ctx: Context, peer: Peer): () => void {
   };
 }
 
-/** The session whose board an agent's commands feed. A fork by the user has a board of its own. */
-export function rootSession(ctx: Context, agent: Agent): string {
+/** The session that an agent's commands count for. A fork by the user is a session of its own. */
+export function rootSession(ctx: Context, agent: Agent): RootSession {
   const { origin, parentSession } = agent.session.header;
-  if (origin !== "subagent" || parentSession === undefined) return agent.id;
+  const directory = directoryOf(ctx, agent);
+  if (origin !== "subagent" || parentSession === undefined) return { session: agent.id, directory };
   const parent = ctx.get("agents")?.get(parentSession);
-  return parent ? rootSession(ctx, parent) : parentSession;
+  return parent ? rootSession(ctx, parent) : { session: parentSession, directory };
+}
+
+export function directoryOf(ctx: Context, { session }: Agent): string {
+  return ctx.get("workingDirectory")?.get(session) ?? session.header.cwd ?? "";
 }
 
 /** The arguments are the model's, and may be anything. */
 export function commandOf(ctx: Context, agent: Agent, args: unknown): ShellCommand {
   const { command, workdir } = (args ?? {}) as Record<string, unknown>;
-  const base = ctx.get("workingDirectory")?.get(agent.session) ?? agent.session.header.cwd ?? "";
+  const root = rootSession(ctx, agent);
   return {
-    session: rootSession(ctx, agent),
+    session: root.session,
+    sessionDirectory: root.directory,
     line: typeof command === "string" ? command : "",
-    directory: resolve(base, typeof workdir === "string" ? workdir : ""),
+    directory: resolve(directoryOf(ctx, agent), typeof workdir === "string" ? workdir : ""),
   };
 }

@@ -1,8 +1,9 @@
 // Registers tools for the agents, in any profile.
 
 import type { ToolAnswer } from "../generated/protocol.ts";
+import { directoryOf, rootSession } from "./capture.ts";
 import type { Peer } from "./peer.ts";
-import type { Agent, Context, Disposer, ToolDefinition, ToolExecution } from "./seams.ts";
+import type { Context, Disposer, ToolDefinition, ToolExecution } from "./seams.ts";
 import { need } from "./services.ts";
 
 const ANSWER_DEADLINE_MS = 60_000;
@@ -15,8 +16,8 @@ export interface OfferedTool {
   title: string;
   /** A JSON Schema. Without one the tool takes no arguments. */
   parameters?: object;
-  /** The session that a call is about, if not the caller's own. */
-  session?(caller: Agent): string;
+  /** Whether a subagent's call is about its top-level session. */
+  isAboutRoot?: boolean;
 }
 
 /** Registers a read-only tool whose calls dshlens answers, as `tool/call` requests. */
@@ -30,7 +31,12 @@ export function offerTool(ctx: Context, peer: Peer, tool: OfferedTool): Disposer
     presentCall: () => ({ card: "generic", title, kind: "read" }),
     execute: (args, execution) => {
       const agent = caller(execution);
-      const call = { session: tool.session?.(agent) ?? agent.id, tool: name, arguments: args };
+      const own = { session: agent.id, directory: directoryOf(ctx, agent) };
+      const call = {
+        ...(tool.isAboutRoot ? rootSession(ctx, agent) : own),
+        tool: name,
+        arguments: args,
+      };
       const signal = AbortSignal.any([execution.signal, AbortSignal.timeout(ANSWER_DEADLINE_MS)]);
       return peer.request("tool/call", call, signal);
     },

@@ -5,40 +5,48 @@ import { present } from "./cards.ts";
 import type { Context, Log, SessionEvent } from "./seams.ts";
 
 /** Far more than the finished work that dshlens keeps. */
-const MAX_WORK_EVENTS = 2000;
+const MAX_CHILD_EVENTS = 2000;
+/** Capped apart, since every command is a job, with three events. */
+const MAX_JOB_EVENTS = 6000;
 const LATEST_CHILD_EVENTS = 500;
 
-/** The events that start and end the session's children, workflows and background jobs. */
+interface ResultMessage {
+  toolCallId: string;
+  content: unknown;
+}
+
+/** The events that start and end the session's children, workflows and jobs. */
 export function workEvents(log: Log): SessionEvent[] {
-  const picked = new Set<SessionEvent>();
-  const jobEventsByCall = new Map<string, SessionEvent[]>();
+  const ofChildren: SessionEvent[] = [];
+  const ofJobs: SessionEvent[] = [];
+  const jobsByCall = new Map<string, string[]>();
   for (const event of between(log, firstOwn(log) ?? log.seq, log.seq)) {
     if (event.type.startsWith("job/")) {
-      picked.add(event);
+      ofJobs.push(event);
       const call = (event.data.toolCall as { rootCallId?: string } | undefined)?.rootCallId;
-      if (call === undefined) continue;
-      if (event.type === "job/settled") jobEventsByCall.get(call)?.push(event);
-      else jobEventsByCall.set(call, [...(jobEventsByCall.get(call) ?? []), event]);
+      if (event.type === "job/registered" && call !== undefined)
+        jobsByCall.set(call, [...(jobsByCall.get(call) ?? []), String(event.data.jobId)]);
     } else if (event.type === "tool/result") {
-      const { toolCallId, content } = event.data.message as {
-        toolCallId: string;
-        content: unknown;
-      };
-      const jobEvents = jobEventsByCall.get(toolCallId);
-      if (!jobEventsByCall.delete(toolCallId) || jobEvents === undefined) continue;
-      // Foreground commands, which dshlens would discard, must not crowd out the rest.
-      const [registered, settled, ...more] = jobEvents;
-      const awaited =
-        settled?.type === "job/settled" &&
-        more.length === 0 &&
-        !JSON.stringify(content).includes(String(registered?.data.jobId));
-      if (awaited) for (const jobEvent of jobEvents) picked.delete(jobEvent);
-      else picked.add(event);
+      if (jobsByCall.has((event.data.message as ResultMessage).toolCallId)) ofJobs.push(event);
     } else if (tellsOfChildren(event)) {
-      picked.add(event);
+      ofChildren.push(event);
     }
   }
-  return [...picked].slice(-MAX_WORK_EVENTS);
+  const jobEvents = ofJobs
+    .slice(-MAX_JOB_EVENTS)
+    .map((event) => (event.type === "tool/result" ? withoutOutput(event, jobsByCall) : event));
+  return [...ofChildren.slice(-MAX_CHILD_EVENTS), ...jobEvents].sort((a, b) => a.seq - b.seq);
+}
+
+/** Of a result's text, which can be long, only the ids of the call's jobs stay. */
+function withoutOutput(result: SessionEvent, jobsByCall: Map<string, string[]>): SessionEvent {
+  const message = result.data.message as ResultMessage;
+  const output = JSON.stringify(message.content);
+  const text = jobsByCall
+    .get(message.toolCallId)
+    ?.filter((job) => output.includes(job))
+    .join(" ");
+  return { ...result, data: { message: { ...message, content: [{ type: "text", text }] } } };
 }
 
 export function childLog(ctx: Context, log: Log): ChildLog {

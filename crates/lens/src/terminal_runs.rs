@@ -4,13 +4,14 @@
 use std::collections::HashMap;
 
 use dshlens_errors::{Capture, Exit, Health};
-use dshlens_harness::SessionId;
 use dshlens_harness::link::{Link, RequestId};
-use dshlens_harness::protocol::{Notification, RunEnd, RunEnded, RunStarted, Spills, ToolAnswer};
+use dshlens_harness::protocol::{
+    Notification, RunEnd, RunEnded, RunStarted, ShellCommand, Spills, ToolAnswer,
+};
 use serde_json::json;
 
 use crate::Tail;
-use crate::boards::{Boards, Stream};
+use crate::boards::{Boards, Runner, Stream};
 
 const MAX_TAIL_BYTES: usize = 16 * 1024;
 
@@ -21,7 +22,7 @@ pub struct TerminalRuns {
 }
 
 struct Run {
-    session: SessionId,
+    command: ShellCommand,
     stream: Stream,
     tail: Tail,
     bytes: usize,
@@ -30,8 +31,8 @@ struct Run {
 impl TerminalRuns {
     pub fn start(&mut self, link: &Link, id: RequestId, boards: &Boards, started: RunStarted) {
         let run = Run {
-            session: started.command.session.clone(),
-            stream: boards.stream(started.command, Capture::Terminal),
+            command: started.command.clone(),
+            stream: boards.stream(started.command, Runner::Agent, Capture::Terminal),
             tail: Tail::new(MAX_TAIL_BYTES),
             bytes: 0,
         };
@@ -73,7 +74,8 @@ impl TerminalRuns {
             all => all.to_owned(),
         };
         let link = link.clone();
-        boards.when_settled(&run.session, move |snapshot| {
+        boards.open(&run.command.session, &run.command.session_directory);
+        boards.when_settled(&run.command.session, move |snapshot| {
             let cards = (snapshot.health == Health::Broken).then(|| snapshot.for_agent());
             let parts: Vec<String> =
                 [Some(output), cards, Some(marker)].into_iter().flatten().collect();

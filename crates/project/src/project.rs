@@ -15,11 +15,17 @@ pub struct Project {
 
 impl Project {
     pub fn containing(directory: &Path) -> Self {
-        let directory = dunce::canonicalize(directory).unwrap_or_else(|_| directory.to_owned());
+        Self { root: canonical(directory) }.or_worktree_of(directory)
+    }
+
+    /// The git worktree that holds `directory`, or this project if none does.
+    #[must_use]
+    pub fn or_worktree_of(&self, directory: &Path) -> Self {
         // A linked worktree and a submodule have a file where a repository has its folder.
         let is_root = |it: &&Path| it.join(".git").is_file() || it.join(".git/HEAD").exists();
-        let root = directory.ancestors().find(is_root).unwrap_or(&directory);
-        Self { root: root.to_owned() }
+        Self {
+            root: canonical(directory).ancestors().find(is_root).unwrap_or(&self.root).to_owned(),
+        }
     }
 
     /// Absolute, with no links in it.
@@ -30,4 +36,8 @@ impl Project {
     pub fn files(&self) -> Arc<dyn Files> {
         Arc::new(DiskFiles::new(&self.root))
     }
+}
+
+fn canonical(directory: &Path) -> PathBuf {
+    dunce::canonicalize(directory).unwrap_or_else(|_| directory.to_owned())
 }

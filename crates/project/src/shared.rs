@@ -20,6 +20,9 @@ const MAX_UNSAVED: usize = 1024;
 pub struct SharedBoard {
     board: Board,
     store: Option<Store>,
+    /// If nothing is to be saved: the board as it is stored, without the changes made here.
+    stored: Option<Board>,
+    saves: bool,
     unsaved: Vec<Unsaved>,
     failure: Option<String>,
     notice: Option<String>,
@@ -46,7 +49,16 @@ impl SharedBoard {
 
     /// Like [`SharedBoard::open`], but the board is empty until the first change or refresh.
     pub fn unread(state_folder: &Path, project: &Project) -> Self {
-        Self { store: Some(Store::new(state_folder, project)), ..Self::in_memory() }
+        Self { store: Some(Store::new(state_folder, project)), saves: true, ..Self::in_memory() }
+    }
+
+    /// Shows what other processes save, and keeps its own changes in memory.
+    pub fn read_only(state_folder: &Path, project: &Project, now: UnixMillis) -> Self {
+        let mut shared = Self::unread(state_folder, project);
+        shared.saves = false;
+        shared.stored = Some(Board::default());
+        shared.load(LONG_WAIT, now);
+        shared
     }
 
     /// A board that is not saved.
@@ -54,6 +66,8 @@ impl SharedBoard {
         Self {
             board: Board::default(),
             store: None,
+            stored: None,
+            saves: false,
             unsaved: Vec::new(),
             failure: None,
             notice: None,
@@ -87,7 +101,7 @@ impl SharedBoard {
     /// whether the board has changed.
     pub fn refresh(&mut self, now: UnixMillis) -> bool {
         let revision = self.board.revision();
-        if self.unsaved.is_empty() {
+        if !self.has_unsaved_changes() {
             self.load(SHORT_WAIT, now);
         } else {
             self.save(SHORT_WAIT, now);
@@ -98,7 +112,7 @@ impl SharedBoard {
 
     /// Waits a few seconds for the store if it has to. Says whether every change is saved.
     pub fn flush(&mut self, now: UnixMillis) -> bool {
-        if !self.unsaved.is_empty() {
+        if self.has_unsaved_changes() {
             self.save(LONG_WAIT, now);
         }
         self.unsaved.is_empty() && self.failure.is_none()
@@ -106,7 +120,12 @@ impl SharedBoard {
 
     /// Whether [`SharedBoard::refresh`] has something to save.
     pub fn has_unsaved_changes(&self) -> bool {
-        !self.unsaved.is_empty()
+        self.saves && !self.unsaved.is_empty()
+    }
+
+    /// Whether its changes are meant to be saved.
+    pub fn saves(&self) -> bool {
+        self.saves
     }
 
     /// Why the board cannot be read or saved, while it cannot.
@@ -130,15 +149,17 @@ impl SharedBoard {
             return self.board.change(&unsaved.change, now);
         }
         self.unsaved.push(unsaved);
-        if let Some(outcome) = self.save(SHORT_WAIT, now) {
+        if self.saves
+            && let Some(outcome) = self.save(SHORT_WAIT, now)
+        {
             return outcome;
         }
         let Some(last) = self.unsaved.last_mut() else { return Ok(Changed::default()) };
         last.is_in_memory = true;
         let outcome = self.board.change(&last.change, now);
-        self.store.iter_mut().for_each(Store::forget_loaded);
+        self.store.iter_mut().filter(|_| self.saves).for_each(Store::forget_loaded);
         if self.unsaved.len() > MAX_UNSAVED {
-            if self.failure.is_none() {
+            if self.saves && self.failure.is_none() {
                 self.fail(&StoreError::Locked, "saved");
             }
             self.store = None;
@@ -148,13 +169,20 @@ impl SharedBoard {
     }
 
     fn load(&mut self, wait: Duration, now: UnixMillis) {
-        if let Some(store) = &mut self.store {
-            match store.load(&mut self.board, wait) {
+        let revision = self.stored.as_ref().map(Board::revision);
+        if let Some(store) = self.store.as_mut().filter(|store| store.may_have_changed()) {
+            match store.load(self.stored.as_mut().unwrap_or(&mut self.board), wait) {
                 Ok(_) => self.failure = None,
                 Err(StoreError::Locked) if wait == SHORT_WAIT => {}
-                Err(StoreError::Damaged) => drop(self.set_aside(wait)),
+                Err(StoreError::Damaged) if self.saves => drop(self.set_aside(wait)),
                 Err(error) => self.fail(&error, "read"),
             }
+        }
+        if let Some(stored) = self.stored.as_ref().filter(|it| Some(it.revision()) != revision) {
+            let mut board = stored.clone();
+            // A card that was acted on here may have been cleared elsewhere.
+            self.unsaved.iter().for_each(|it| drop(board.change(&it.change, it.at)));
+            self.board.replace(board);
         }
         self.board.age(now);
     }

@@ -16,6 +16,8 @@ use rusqlite::{Connection, ErrorCode, OpenFlags, OptionalExtension, TransactionB
 use crate::{Project, sweep};
 
 pub(crate) const EXTENSION: &str = "sqlite";
+/// Some file systems keep times in steps of this size.
+const FILE_TIME_STEP: Duration = Duration::from_secs(2);
 const SCHEMA_VERSION: i64 = 1;
 const SCHEMA: &str = "
     CREATE TABLE board (root BLOB NOT NULL, epoch INTEGER NOT NULL, revision INTEGER NOT NULL, record TEXT);
@@ -63,6 +65,8 @@ pub(crate) struct Store {
     path: PathBuf,
     root: PathBuf,
     loaded: Option<Version>,
+    /// The file's time at the last load, if it was old enough for any later write to change it.
+    settled_time: Option<SystemTime>,
     /// The ids of the rows that hold no card that this release can read.
     unreadable: HashSet<String>,
 }
@@ -90,7 +94,13 @@ impl Store {
         std::hash::Hasher::write(&mut digest, root.as_os_str().as_encoded_bytes());
         let file = format!("{name}-{:016x}.{EXTENSION}", std::hash::Hasher::finish(&digest));
         let path = state_folder.join("boards").join(file);
-        Self { path, root: root.to_owned(), loaded: None, unreadable: HashSet::new() }
+        Self {
+            path,
+            root: root.to_owned(),
+            loaded: None,
+            settled_time: None,
+            unreadable: HashSet::new(),
+        }
     }
 
     pub(crate) fn path(&self) -> &Path {
@@ -106,17 +116,31 @@ impl Store {
         self.loaded = None;
     }
 
+    /// Far cheaper than a load that finds nothing new.
+    pub(crate) fn may_have_changed(&self) -> bool {
+        self.loaded.is_none()
+            || self.settled_time.is_none()
+            || self.settled_time != self.file_time()
+    }
+
+    fn file_time(&self) -> Option<SystemTime> {
+        fs::metadata(&self.path).and_then(|file| file.modified()).ok()
+    }
+
     /// Brings `board` up to date, and says whether there is a stored one.
     pub(crate) fn load(&mut self, board: &mut Board, wait: Duration) -> Result<bool> {
         if !self.path.try_exists()? {
             return Ok(false);
         }
+        self.settled_time = None;
+        let time = self.file_time().filter(|it| it.elapsed().is_ok_and(|age| age > FILE_TIME_STEP));
         let mut connection = connect(&self.path, wait)?;
         let transaction = connection.transaction()?;
         let is_made = has_schema(&transaction)?;
         if is_made {
             self.read_changes(&transaction, board)?;
         }
+        self.settled_time = time;
         Ok(is_made)
     }
 

@@ -1,6 +1,6 @@
 // Everything that the plugin does in DSH's Web UI, where dshlens is its child.
 
-import { PROTOCOL, RELEASE } from "../../generated/protocol.ts";
+import { PROTOCOL, RELEASE, type RootSession } from "../../generated/protocol.ts";
 import { forwardBoards } from "../boards.ts";
 import { rootSession } from "../capture.ts";
 import { greeting } from "../greeting.ts";
@@ -47,7 +47,7 @@ export function serveWeb(ctx: Context): () => Promise<void> {
   return stop;
 }
 
-async function findBoard(ctx: Context, id: string): Promise<string | null> {
+async function findBoard(ctx: Context, id: string): Promise<RootSession | null> {
   const agent = ctx.get("agents")?.get(id);
   if (agent) return rootSession(ctx, agent);
   const stored = await need(ctx, "sessionQuery").listSessions();
@@ -57,5 +57,5 @@ async function findBoard(ctx: Context, id: string): Promise<string | null> {
     headers.delete(header.id);
     header = headers.get(header.parentSession);
   }
-  return header?.id ?? null;
+  return header ? { session: header.id, directory: header.cwd ?? "" } : null;
 }

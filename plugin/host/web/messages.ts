@@ -1,6 +1,6 @@
 // What the plugin itself tells the page and scripts. These must work while dshlens is down.
 
-import type { SettingField, SettingValues } from "../../generated/protocol.ts";
+import type { SettingValues } from "../../generated/settings.ts";
 
 export const BASE_PATH = "/api/dshlens";
 
@@ -20,5 +20,8 @@ export interface Status {
   settings: SettingValues;
 }
 
+/** What is wrong with a configured value, by its key. */
+export type Complaints = Record<string, string | undefined>;
+
 export type PluginMessage =
-  { kind: "status"; status: Status; fields: SettingField[] } | { kind: "refusal"; reason: string };
+  { kind: "status"; status: Status; complaints: Complaints } | { kind: "refusal"; reason: string };

@@ -17,6 +17,7 @@ import { acceptWebSocket } from "./websocket.ts";
 
 const MAX_BODY_BYTES = 4096;
 const ANSWER_DEADLINE_MS = 60_000;
+const COMPLAINTS_DEADLINE_MS = 2000;
 
 const REJECTIONS: Record<number, [code: string, message: string]> = {
   401: ["unauthorized", "open the address that DSH printed, and send its cookie"],
@@ -44,25 +45,29 @@ export function registerRoutes(ctx: Context, peer: Peer, sidecar: Sidecar): void
     throw new Failure(status, ...(REJECTIONS[status] ?? ["rejected", "DSH rejects this request"]));
   }
 
-  async function status(): Promise<Extract<PluginMessage, { kind: "status" }>> {
+  async function status(): Promise<Status> {
     const terminal = await hasTerminals(ctx);
-    const { values, fields, writable } = readSettings(ctx);
+    const { values, configuration } = readSettings(ctx);
     const { binary: _, ...settings } = values;
     const has = (name: "storageDomain" | "llm"): boolean => ctx.get(name) !== undefined;
     const services = {
-      settings: writable,
+      settings: configuration.writable,
       storage: has("storageDomain"),
       terminal,
       llm: has("llm"),
     };
-    const status: Status = {
-      schema: 1,
-      version: RELEASE,
-      sidecar: sidecar.state,
-      services,
-      settings,
-    };
-    return { kind: "status", status, fields };
+    return { schema: 1, version: RELEASE, sidecar: sidecar.state, services, settings };
+  }
+
+  async function statusMessage(): Promise<PluginMessage> {
+    const { configuration } = readSettings(ctx);
+    const deadline = AbortSignal.timeout(COMPLAINTS_DEADLINE_MS);
+    // The status must reach the page while dshlens is down too.
+    const complaints =
+      sidecar.state.state === "running"
+        ? await peer.request("settings/complaints", configuration, deadline).catch(() => ({}))
+        : {};
+    return { kind: "status", status: await status(), complaints };
   }
 
   async function answer(request: IncomingMessage, response: ServerResponse): Promise<void> {
@@ -72,7 +77,7 @@ export function registerRoutes(ctx: Context, peer: Peer, sidecar: Sidecar): void
       urlOf(request).pathname.slice(BASE_PATH.length + 1),
     ];
     if (path === "status") {
-      if (method === "GET") return send(response, 200, JSON.stringify((await status()).status));
+      if (method === "GET") return send(response, 200, JSON.stringify(await status()));
       response.setHeader("allow", "GET");
       throw new Failure(405, "wrong-method", "status takes GET");
     }
@@ -82,10 +87,11 @@ export function registerRoutes(ctx: Context, peer: Peer, sidecar: Sidecar): void
     if (sidecar.state.state === "starting") await once(sidecar, "change", { signal });
     if (sidecar.state.state !== "running")
       throw new Error(sidecar.state.reason ?? "dshlens is starting");
-    const answer = await peer.request("web/request", { method, path, body }, signal);
+    const scope = urlOf(request).searchParams.get("scope");
+    const answer = await peer.request("web/request", { method, path, scope, body }, signal);
     if (answer.kind === "events") {
       streams.admit();
-      return streams.toEventSource(answer.session, response, closing(response));
+      return streams.toEventSource(answer, response, closing(response));
     }
     if (answer.allow) response.setHeader("allow", answer.allow);
     send(response, answer.status, answer.body);
@@ -98,7 +104,7 @@ export function registerRoutes(ctx: Context, peer: Peer, sidecar: Sidecar): void
     if (send === undefined) throw new Failure(400, "bad-request", "this takes a WebSocket");
     const closed = closing(socket);
     const tell = (): void => {
-      status()
+      statusMessage()
         .then((message) => send(JSON.stringify(message)))
         .catch(() => socket.destroy());
     };

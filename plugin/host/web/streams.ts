@@ -17,8 +17,12 @@ const REFUSAL_PAUSE_MS = 1000;
 /** Keeps a proxy from closing a quiet stream. */
 const HEARTBEAT_MS = 20_000;
 
-interface Client {
+interface Subject {
   session: string;
+  wholeProject: boolean;
+}
+
+interface Client extends Subject {
   forPage: boolean;
   stream: Writable;
   signal: AbortSignal;
@@ -44,7 +48,11 @@ export class Streams {
     for (const stream of this.#open) stream.destroy();
   }
 
-  toEventSource(session: string, response: ServerResponse, signal: AbortSignal): Promise<void> {
+  toEventSource(
+    { session, wholeProject }: Subject,
+    response: ServerResponse,
+    signal: AbortSignal,
+  ): Promise<void> {
     signal.throwIfAborted();
     this.#hold(response);
     response.writeHead(200, { "content-type": "text/event-stream", "cache-control": "no-store" });
@@ -55,6 +63,7 @@ export class Streams {
     );
     return this.#follow({
       session,
+      wholeProject,
       forPage: false,
       stream: response,
       signal,
@@ -74,6 +83,7 @@ export class Streams {
     if (session === null) return;
     await this.#follow({
       session,
+      wholeProject: true,
       forPage: true,
       stream: socket,
       signal,
@@ -89,7 +99,8 @@ export class Streams {
   }
 
   /** Ends when the client goes. After a restart of dshlens it starts over with a whole snapshot. */
-  async #follow({ session, forPage, stream, signal, update, refusal }: Client): Promise<void> {
+  async #follow(client: Client): Promise<void> {
+    const { session, wholeProject, forPage, stream, signal, update, refusal } = client;
     let seen: { revision: number; restarts: number } | undefined;
     let refusalPause = REFUSAL_PAUSE_MS;
     try {
@@ -98,7 +109,11 @@ export class Streams {
         const { restarts } = this.#sidecar.state;
         const after = seen?.restarts === restarts ? seen.revision : null;
         try {
-          const next = await this.#peer.request("web/next", { session, after, forPage }, signal);
+          const next = await this.#peer.request(
+            "web/next",
+            { session, after, wholeProject, forPage },
+            signal,
+          );
           seen = { revision: next.revision, restarts };
           update(next);
         } catch (error) {

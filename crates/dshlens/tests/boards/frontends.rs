@@ -10,7 +10,7 @@ use dshlens_harness::protocol::{
     Chunk, CloseSession, Delivery, Hello, Message, Notification, OpenSession, Origin, Prompt,
     ShellCommand, Spills,
 };
-use dshlens_lens::boards::{Action, Boards, Refusal};
+use dshlens_lens::boards::{Action, Boards, Refusal, Runner, Scope};
 use dshlens_scripted::Script;
 
 use crate::support::{World, eventually, say};
@@ -33,7 +33,7 @@ fn pump<T>(dsh: &Dsh, boards: &Boards, find: impl Fn(&Notification) -> Option<T>
 #[test]
 fn a_stream_from_elsewhere_makes_a_card_that_is_diagnosed_on_the_sessions_last_route() {
     let world = World::new(Script::new().otherwise(say("Declare it.")));
-    let (dsh, boards) = (world.launch().start(|| ()).unwrap(), Boards::new(|| ()));
+    let (dsh, boards) = (world.launch().start(|| ()).unwrap(), Boards::new(None, || ()));
     dsh.link.call(&Hello {}).unwrap();
     boards.connect(&dsh.link);
     let directory = world.project.display().to_string();
@@ -48,10 +48,15 @@ fn a_stream_from_elsewhere_makes_a_card_that_is_diagnosed_on_the_sessions_last_r
     pump(&dsh, &boards, |news| {
         matches!(news, Notification::Status(it) if !it.running).then_some(())
     });
-    assert_eq!(boards.act(&session, Action::Clear), Err(Refusal::NotOpen));
+    assert_eq!(boards.act(&session, Action::Clear, Scope::Project), Err(Refusal::NotOpen));
 
-    let command = ShellCommand { session: session.clone(), line: "tsc".into(), directory };
-    let stream = boards.stream(command, Capture::Terminal);
+    let command = ShellCommand {
+        session: session.clone(),
+        line: "tsc".into(),
+        session_directory: directory.clone(),
+        directory,
+    };
+    let stream = boards.stream(command, Runner::User, Capture::Terminal);
     for text in ["a.ts(1,1): error TS2304: Cannot ", "find name 'x'.\r\n"] {
         let chunk = Chunk { text: text.into(), channel: None, gap_before: false };
         stream.feed(&[chunk], &Spills::default());
@@ -59,7 +64,7 @@ fn a_stream_from_elsewhere_makes_a_card_that_is_diagnosed_on_the_sessions_last_r
     stream.finish(Exit::Code(2));
     let (sender, settled) = mpsc::channel();
     boards.when_settled(&session, move |snapshot| sender.send(snapshot).unwrap());
-    let card = settled.recv().unwrap().cards[0].clone();
+    let card = settled.recv().unwrap().cards()[0].clone();
     assert_eq!(
         (&*card.title(), card.capture),
         ("TS2304: Cannot find name 'x'.", Capture::Terminal)
@@ -71,7 +76,7 @@ fn a_stream_from_elsewhere_makes_a_card_that_is_diagnosed_on_the_sessions_last_r
         assert!(eventually(|| !boards.snapshot(&session).unwrap().to_json().contains("waiting")));
         let snapshot = boards.snapshot(&session).unwrap();
         assert!(snapshot.diagnoses.is_empty(), "{:?}", snapshot.diagnoses);
-        assert_eq!(snapshot.cards[0].diagnosis.as_deref(), Some("Declare it."));
+        assert_eq!(snapshot.cards()[0].diagnosis.as_deref(), Some("Declare it."));
         let sent = world.endpoint.requests();
         assert_eq!((sent.len(), sent[requests - 1].model()), (requests, sent[0].model()));
         dsh.link.call(&CloseSession { session: session.clone() }).ok();

@@ -44,11 +44,12 @@ fn with_a_card(world: &World, absent: &str, then: impl FnOnce(&Ui, &Page)) {
 #[test]
 fn without_settings_the_page_is_read_only_and_the_config_rules() {
     let mut world = hiding("settings");
-    world.patch(&json!([{"id": "dshlens", "config": {"maxActive": 7, "diagnosis": false}}]));
+    world.patch(&json!([{"id": "dshlens", "config": {"maxActive": 7, "diagnosis": false, "maxIgnored": "lots"}}]));
     with_a_card(&world, "settings", |_, page| {
         assert_eq!(page.count("role=button[name='Diagnose']"), 0);
         page.open_settings();
         page.wait_text(".dl-settings", "these values come from the Cordis config");
+        page.wait_text(".dl-settings", "maxIgnored takes a whole number from 1 to 1000, not");
         assert_eq!(page.call("inputValue", json!(["role=spinbutton[name='Active cards']"])), "7");
         assert_eq!(page.count(".dl-setting :is(input, button):enabled"), 0);
     });

@@ -170,6 +170,11 @@ impl Board {
         board
     }
 
+    /// Becomes `other`, with a revision that is still higher than any before.
+    pub fn replace(&mut self, other: Self) {
+        *self = Self { revision: self.revision.max(other.revision) + 1, ..other };
+    }
+
     /// Takes in a saved card, whatever the caps. Of two versions of one card, the one updated later
     /// stays.
     pub fn restore(&mut self, card: Card) {

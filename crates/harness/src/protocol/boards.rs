@@ -21,6 +21,8 @@ wire! {
     pub struct ShellCommand {
         /// The top-level session, also when one of its children runs the command.
         pub session: SessionId,
+        /// Where that session works now.
+        pub session_directory: String,
         pub line: String,
         pub directory: String,
     }
@@ -33,15 +35,9 @@ wire! {
         pub joined_late: bool,
     }
 
-    /// Replies with a session's records by key, or with nothing where DSH has no storage.
+    /// Replies with the records that release 0.1.0 saved for a session, by key.
     pub struct LoadCards {
         pub session: SessionId,
-    }
-
-    pub struct SaveCards {
-        pub session: SessionId,
-        /// A key with no record is deleted.
-        pub records: BTreeMap<String, Option<String>>,
     }
 
     /// One request to the model, outside the conversation.
@@ -59,41 +55,17 @@ wire! {
         pub is_cut: bool,
     }
 
-    pub struct Settings {
-        pub values: SettingValues,
-        /// The same, and any others, as a form shows them.
-        pub fields: Vec<SettingField>,
+    /// The settings as the profile has them, unchecked.
+    pub struct Configuration {
+        #[cfg_attr(test, ts(type = "Record<string, unknown>"))]
+        pub values: BTreeMap<String, Value>,
         /// Whether Harness's Settings service is there to save a change.
         pub writable: bool,
+        /// Whether its Storage service is there.
+        pub has_storage: bool,
     }
 
-    #[derive(Copy)]
-    pub struct SettingValues {
-        pub enabled: bool,
-        pub diagnosis: bool,
-        pub explanations: bool,
-        pub max_context_lines: usize,
-        pub max_active: usize,
-        pub max_resolved: usize,
-        pub max_ignored: usize,
-    }
-
-    pub struct SettingField {
-        pub key: String,
-        pub description: String,
-        #[cfg_attr(test, ts(type = "unknown"))]
-        pub value: Value,
-        #[cfg_attr(test, ts(type = "unknown"))]
-        pub default: Value,
-        /// For a number, the least and the most.
-        pub range: Option<(u64, u64)>,
-        /// Whether it can change while DSH runs.
-        pub live: bool,
-        /// Why the configured value is not the one in force.
-        pub complaint: Option<String>,
-    }
-
-    /// The new [`Settings`] precede the reply. A value that does not fit is refused.
+    /// The new [`Configuration`] precedes the reply.
     pub struct ChangeSetting {
         pub key: String,
         #[cfg_attr(test, ts(type = "unknown"))]

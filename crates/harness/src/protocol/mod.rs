@@ -56,7 +56,6 @@ pub use tools::*;
 pub use web::*;
 pub use work::*;
 
-use crate::SessionId;
 
 pub const VERSION: u32 = 1;
 
@@ -111,7 +110,7 @@ calls! {
     "sandbox/check": CheckSandbox => bool, 60 s;
     "sidecar/hello": SidecarHello => Greeting, 60 s;
     "sidecar/ready": SidecarReady => (), 60 s;
-    "board/find": FindBoard => Option<SessionId>, 30 s;
+    "board/find": FindBoard => Option<RootSession>, 30 s;
     "environment/variable": ReadVariable => Option<String>, 60 s;
     "fs/resolve": ResolvePath => Option<String>, 30 s;
     "fs/stat": StatPath => Option<PathInfo>, 30 s;
@@ -131,8 +130,7 @@ calls! {
     "session/cancel": CancelTurn => (), 60 s;
     "command/run": RunCommand => bool, 1800 s;
     "boards/attach": AttachBoards => (), 60 s;
-    "cards/load": LoadCards => Option<BTreeMap<String, String>>, 30 s;
-    "cards/save": SaveCards => (), 60 s;
+    "cards/load": LoadCards => BTreeMap<String, String>, 30 s;
     "card/diagnose": Diagnose => ModelAnswer, 90 s;
     "setting/change": ChangeSetting => (), 60 s;
     "child/read": ReadChild => ChildLog, 120 s;
@@ -165,7 +163,7 @@ messages! {
     "session/status": Status(Status) => ();
     "session/projection": Projection(Projection) => ();
     "shell/environment": Environment(Environment) => ();
-    "settings/changed": Settings(Settings) => ();
+    "settings/changed": Configuration(Configuration) => ();
     "shell/started": ShellStarted(ShellStarted) => ();
     "shell/ended": ShellEnded(ShellEnded) => ();
     "shell/returned": ShellReturned(ShellReturned) => ();
@@ -186,6 +184,7 @@ messages! {
     "tool/call": Tool(ToolCall) => ToolAnswer;
     "run/started": RunStarted(RunStarted) => ();
     "run/ended": RunEnded(RunEnded) => ToolAnswer;
+    "settings/complaints": CheckSettings(Configuration) => BTreeMap<String, String>;
     "web/request": Web(WebRequest) => WebResponse;
     "web/next": NextUpdate(NextUpdate) => Update;
 }

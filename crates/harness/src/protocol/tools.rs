@@ -9,6 +9,8 @@ wire! {
     pub struct ToolCall {
         /// The session of the agent that calls, which may be a child.
         pub session: SessionId,
+        /// Where that session works now.
+        pub directory: String,
         pub tool: String,
         /// As the model wrote them: nothing has checked them against the tool's schema.
         #[cfg_attr(test, ts(type = "unknown"))]

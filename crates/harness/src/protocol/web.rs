@@ -18,10 +18,18 @@ wire! {
         pub session: SessionId,
     }
 
+    #[derive(PartialEq)]
+    pub struct RootSession {
+        pub session: SessionId,
+        pub directory: String,
+    }
+
     pub struct WebRequest {
         pub method: String,
         /// What follows `/api/dshlens/`, not yet decoded.
         pub path: String,
+        /// The parameter `scope` of the query.
+        pub scope: Option<String>,
         pub body: String,
     }
 
@@ -29,7 +37,8 @@ wire! {
     pub enum WebResponse {
         Json { status: u16, body: String, allow: Option<String> },
         /// The plugin is to stream this session's snapshots.
-        Events { session: SessionId },
+        #[serde(rename_all = "camelCase")]
+        Events { session: SessionId, whole_project: bool },
     }
 
     /// Answered once the board differs from what the client has. A client asks again only when it
@@ -37,6 +46,8 @@ wire! {
     pub struct NextUpdate {
         pub session: SessionId,
         pub after: Option<u64>,
+        /// Whether the snapshot has more than the session's own cards.
+        pub whole_project: bool,
         /// The page gets more than the snapshot.
         pub for_page: bool,
     }

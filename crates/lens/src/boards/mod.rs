@@ -1,52 +1,66 @@
-//! The error boards of DSH's sessions: capture, storage, diagnosis and the `errors` tool.
+//! The projects' error boards inside DSH: capture, diagnosis and the `errors` tool.
 //!
 //! [`Boards`] is a handle. A thread of its own does the work in short slices, so a burst of output
-//! never holds up the caller, and publishes each board as a [`Snapshot`].
+//! never holds up the caller, and publishes each session's project as a [`Snapshot`].
 
 mod channel;
-mod desk;
+mod commands;
 mod diagnosis;
-mod keeper;
-mod ledger;
-mod run;
+mod output;
+mod project_board;
 mod runs;
+mod service;
+mod session;
+mod settings;
 mod snapshot;
 #[cfg(test)]
 mod tests;
 mod worker;
 
+use std::path::PathBuf;
 use std::sync::atomic::{AtomicU64, Ordering};
 use std::sync::{Arc, mpsc};
 use std::time::Duration;
 
+pub use commands::Runner;
 pub(crate) use diagnosis::CUT_NOTE;
 pub use diagnosis::Diagnosis;
 use dshlens_errors::{Capture, CardId, Exit, Secrets, UnixMillis, UnknownCard};
 use dshlens_harness::SessionId;
 use dshlens_harness::link::{Link, RequestId};
 use dshlens_harness::protocol::{
-    AttachBoards, Chunk, Notification, Route, Settings, ShellCommand, Spills, ToolAnswer,
+    AttachBoards, Chunk, Notification, Route, ShellCommand, Spills, ToolAnswer, ToolCall,
 };
 use dshlens_harness::shell::Ending;
-use keeper::Keeper;
-pub use ledger::Storage;
 use runs::RunId;
-pub use snapshot::Snapshot;
+use service::BoardService;
+pub use settings::{SettingField, SettingValues, Settings};
+pub use snapshot::{Snapshot, Storage};
 use worker::{Published, Tasks};
 
 /// The name under which the plugin offers the active cards to agents.
 pub const TOOL: &str = "errors";
 /// How long the end of the program waits for unsaved cards.
-const FINAL_SAVE: Duration = Duration::from_secs(2);
+const FINAL_SAVE: Duration = Duration::from_secs(5);
 
 #[derive(Debug, Clone, Copy)]
 pub enum Action {
     Resolve(CardId),
+    Reopen(CardId),
     Ignore(CardId),
     Unignore(CardId),
     ClearResolved,
     Clear,
     UndoClear,
+}
+
+/// Which cards of a project's board a view shows, and a clear removes.
+#[derive(Debug, Clone, Copy, Default, PartialEq, Eq)]
+pub enum Scope {
+    #[default]
+    Project,
+    /// Those that the session's commands have shown.
+    Session,
 }
 
 #[derive(Debug, PartialEq, Eq, thiserror::Error)]
@@ -65,7 +79,7 @@ impl From<UnknownCard> for Refusal {
     }
 }
 
-/// Dropping it saves what is unsaved, so drop it while the link still works.
+/// Dropping it reads the output that is left, and saves the cards.
 pub struct Boards {
     tasks: Tasks,
     published: Published,
@@ -74,31 +88,37 @@ pub struct Boards {
 
 impl Boards {
     /// `wake` is called, from another thread, after a snapshot or the settings have changed.
-    pub fn new(wake: impl Fn() + Send + 'static) -> Self {
-        let (tasks, published) = worker::start(wake);
+    pub fn new(state_folder: Option<PathBuf>, wake: impl Fn() + Send + 'static) -> Self {
+        let (tasks, published) = worker::start(state_folder, wake);
         Self { tasks, published, streams: AtomicU64::new(0) }
     }
 
     /// Starts on a DSH that has been greeted. No board opens before its settings have come.
     pub fn connect(&self, link: &Link) {
         let own = link.clone();
-        self.tasks.post(move |keeper, _| keeper.connect(own));
+        self.tasks.post(move |service, _| service.connect(own));
         link.send(&AttachBoards {});
     }
 
     /// Notes that DSH has ended, and its commands with it. The boards stay.
     pub fn disconnect(&self) {
-        self.tasks.post(Keeper::disconnect);
+        self.tasks.post(BoardService::disconnect);
     }
 
     /// Takes any news from the plugin.
     pub fn hear(&self, news: &Notification) {
         match news {
-            Notification::ShellStarted(started) => self.forward(&**started, Keeper::job_started),
-            Notification::JobOutput(output) => self.forward(&**output, Keeper::job_output),
-            Notification::ShellEnded(ended) => self.forward(&**ended, Keeper::job_ended),
-            Notification::ShellReturned(result) => self.forward(&**result, Keeper::call_returned),
-            Notification::Settings(settings) => self.forward(&**settings, Keeper::configure),
+            Notification::ShellStarted(started) => {
+                self.forward(&**started, BoardService::job_started)
+            }
+            Notification::JobOutput(output) => self.forward(&**output, BoardService::job_output),
+            Notification::ShellEnded(ended) => self.forward(&**ended, BoardService::job_ended),
+            Notification::ShellReturned(result) => {
+                self.forward(&**result, BoardService::call_returned)
+            }
+            Notification::Configuration(it) => {
+                self.forward(&Settings::of(it), BoardService::configure)
+            }
             Notification::Environment(environment) => {
                 self.published.lock().secrets = Secrets::from_env(&environment.variables);
             }
@@ -106,10 +126,11 @@ impl Boards {
         }
     }
 
-    /// Opens a session's board, or takes in what another process has saved of it since.
-    /// A command opens its board unasked.
-    pub fn open(&self, session: &SessionId) {
-        self.forward(session, Keeper::open);
+    /// Opens the board of a session that works in `directory`. A command opens its board unasked.
+    pub fn open(&self, session: &SessionId, directory: &str) {
+        let session = session.clone();
+        let directory = directory.to_owned();
+        self.tasks.post(move |service, now| _ = service.open(&session, &directory, now));
     }
 
     /// `None` until the board is open and its saved cards are in. This never waits.
@@ -127,29 +148,30 @@ impl Boards {
         self.published.lock().secrets.clone()
     }
 
-    /// Calls `then`, on the boards' thread, once the board is open and holds the cards of every
-    /// command that has ended.
+    /// Calls `then`, on the boards' thread, once the board holds the cards of every command that
+    /// has ended. Open it first.
     pub fn when_settled(
         &self,
         session: &SessionId,
         then: impl FnOnce(Arc<Snapshot>) + Send + 'static,
     ) {
         let session = session.clone();
-        self.tasks.post(move |keeper, now| keeper.when_settled(&session, Box::new(then), now));
+        self.tasks.post(move |service, _| service.when_settled(&session, Box::new(then)));
     }
 
     /// Answers a call of [`TOOL`].
-    pub fn answer_tool(&self, link: &Link, id: RequestId, session: &SessionId) {
+    pub fn answer_tool(&self, link: &Link, id: RequestId, call: &ToolCall) {
         let link = link.clone();
-        self.when_settled(session, move |snapshot| {
+        self.open(&call.session, &call.directory);
+        self.when_settled(&call.session, move |snapshot| {
             link.respond(id, &ToolAnswer { text: snapshot.for_agent(), meta: ().into() });
         });
     }
 
     /// The snapshot shows the change by the time that this returns.
-    pub fn act(&self, session: &SessionId, action: Action) -> Result<(), Refusal> {
+    pub fn act(&self, session: &SessionId, action: Action, scope: Scope) -> Result<(), Refusal> {
         let session = session.clone();
-        self.ask(move |keeper, now| keeper.act(&session, action, now))
+        self.ask(move |service, now| service.act(&session, action, scope, now))
     }
 
     /// Sends a card to the model, unless that is under way; snapshots tell how it goes. Call this
@@ -161,31 +183,35 @@ impl Boards {
         route: Option<Route>,
     ) -> Result<(), Refusal> {
         let session = session.clone();
-        self.ask(move |keeper, _| keeper.diagnose(&session, card, route))
+        self.ask(move |service, now| service.diagnose(&session, card, route, now))
     }
 
     /// Starts on the output of a command that is no job of DSH's.
-    pub fn stream(&self, command: ShellCommand, capture: Capture) -> Stream {
+    pub fn stream(&self, command: ShellCommand, runner: Runner, capture: Capture) -> Stream {
         let id = RunId::Stream(self.streams.fetch_add(1, Ordering::Relaxed));
         let stream = Stream { tasks: self.tasks.clone(), id: id.clone(), exit: Exit::Interrupted };
-        self.tasks.post(move |keeper, now| _ = keeper.start(id, &command, capture, now));
+        self.tasks.post(move |service, now| _ = service.start(id, &command, runner, capture, now));
         stream
     }
 
-    fn forward<T: Clone + Send + 'static>(&self, news: &T, take: fn(&mut Keeper, &T, UnixMillis)) {
+    fn forward<T: Clone + Send + 'static>(
+        &self,
+        news: &T,
+        take: fn(&mut BoardService, &T, UnixMillis),
+    ) {
         let news = news.clone();
-        self.tasks.post(move |keeper, now| take(keeper, &news, now));
+        self.tasks.post(move |service, now| take(service, &news, now));
     }
 
     /// Waits for at most one slice of scanning.
     fn ask(
         &self,
-        task: impl FnOnce(&mut Keeper, UnixMillis) -> Result<(), Refusal> + Send + 'static,
+        task: impl FnOnce(&mut BoardService, UnixMillis) -> Result<(), Refusal> + Send + 'static,
     ) -> Result<(), Refusal> {
         let (answer, answered) = mpsc::channel();
-        self.tasks.post(move |keeper, now| {
-            let outcome = task(keeper, now);
-            keeper.publish(now);
+        self.tasks.post(move |service, now| {
+            let outcome = task(service, now);
+            service.publish(now);
             let _ = answer.send(outcome);
         });
         answered.recv().unwrap_or(Err(Refusal::NotOpen))
@@ -195,7 +221,7 @@ impl Boards {
 impl Drop for Boards {
     fn drop(&mut self) {
         let (done, ended) = mpsc::channel();
-        self.tasks.post(move |keeper, now| keeper.close(done, now));
+        self.tasks.post(move |service, now| service.close(done, now));
         let _ = ended.recv_timeout(FINAL_SAVE);
     }
 }
@@ -211,7 +237,7 @@ impl Stream {
     pub fn feed(&self, chunks: &[Chunk], spills: &Spills) {
         let id = self.id.clone();
         let (chunks, spills) = (chunks.to_vec(), spills.clone());
-        self.tasks.post(move |keeper, _| keeper.output(&id, &chunks, &spills));
+        self.tasks.post(move |service, _| service.output(&id, &chunks, &spills));
     }
 
     pub fn finish(mut self, exit: Exit) {
@@ -222,7 +248,7 @@ impl Stream {
 impl Drop for Stream {
     fn drop(&mut self) {
         let (id, exit) = (self.id.clone(), self.exit);
-        self.tasks.post(move |keeper, now| keeper.end(&id, exit, now));
+        self.tasks.post(move |service, now| service.end(&id, exit, now));
     }
 }
 

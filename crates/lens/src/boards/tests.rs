@@ -1,18 +1,19 @@
 //! What real DSH cannot be made to do on cue: orders of events, floods and timeouts.
 
-use std::collections::{BTreeMap, HashMap};
+use std::sync::Arc;
 use std::time::Duration;
 
-use dshlens_errors::{Board, Capture, Exit, Status, UnixMillis};
+use dshlens_errors::{Board, Capture, Change, Exit, RunReader, Status, UnixMillis};
 use dshlens_harness::SessionId;
 use dshlens_harness::link::CallError;
-use dshlens_harness::protocol::{Chunk, SettingValues, ShellCommand, Spills};
+use dshlens_harness::protocol::{Chunk, Spills};
+use dshlens_project::{Project, SharedBoard};
 
-use super::Diagnosis;
-use super::desk::Desk;
-use super::ledger::Ledger;
-use super::run::Run;
+use super::output::CommandOutput;
+use super::project_board::ProjectBoard;
 use super::runs::{RunId, Runs};
+use super::session::SessionState;
+use super::{Diagnosis, SettingValues, Snapshot};
 
 const START: UnixMillis = UnixMillis(1000);
 const SETTINGS: SettingValues = SettingValues {
@@ -29,8 +30,12 @@ fn session() -> SessionId {
     SessionId("s".to_owned())
 }
 
-fn command(line: &str) -> ShellCommand {
-    ShellCommand { session: session(), line: line.to_owned(), directory: "/p".to_owned() }
+fn project() -> Project {
+    Project::containing("/p".as_ref())
+}
+
+fn output_of(line: &str, at: UnixMillis) -> CommandOutput {
+    CommandOutput::new(RunReader::new(line, Capture::Stream, at), at)
 }
 
 fn error(name: &str) -> String {
@@ -41,16 +46,22 @@ fn chunk(channel: &str, text: &str) -> Chunk {
     Chunk { text: text.to_owned(), channel: Some(channel.to_owned()), gap_before: false }
 }
 
-fn finish(mut run: Run, exit: Exit, board: &mut Board) {
+fn step(run: &mut CommandOutput, now: UnixMillis, board: &mut Board) {
+    if let Some(report) = run.step(now) {
+        board.apply(&report, now);
+    }
+}
+
+fn finish(mut run: CommandOutput, exit: Exit, board: &mut Board) {
     run.end(exit, START);
     while run.has_backlog() {
-        run.step(START, board);
+        step(&mut run, START, board);
     }
-    run.finish(board);
+    board.apply(&run.finish().unwrap(), START);
 }
 
 fn scan(chunks: &[Chunk], board: &mut Board) {
-    let mut run = Run::new(&command("make"), Capture::Stream, START);
+    let mut run = output_of("make", START);
     chunks.chunks(1).for_each(|one| run.push(one, &Spills::default()));
     finish(run, Exit::Code(2), board);
 }
@@ -59,14 +70,21 @@ fn titles(board: &Board) -> Vec<String> {
     board.cards().iter().map(|card| card.title()).collect()
 }
 
-fn open_desk() -> Desk {
-    let mut desk = Desk::default();
-    desk.ledger.loaded(Ok(None), &mut desk.board);
-    desk
+fn board_with(output: &str) -> ProjectBoard {
+    let mut reader = RunReader::new("make", Capture::Stream, START);
+    reader.feed(output.as_bytes(), START);
+    let mut shared = SharedBoard::in_memory();
+    shared.change(Change::Report(reader.finish(Exit::Code(2), START)), START).unwrap();
+    ProjectBoard::new(shared, project().files())
+}
+
+fn snapshot_of(board: &mut ProjectBoard) -> Snapshot {
+    let cards: Arc<Board> = board.publish(SETTINGS);
+    Snapshot::new(&session(), &SessionState::new(project()), board, &cards, 1, SETTINGS)
 }
 
 /// A file with an error after two megabytes, and the one chunk that DSH would send of it.
-fn spilled_burst(run: &mut Run) {
+fn spilled_burst(run: &mut CommandOutput) {
     let file = tempfile::NamedTempFile::new().unwrap();
     std::fs::write(&file, "all is well\n".repeat(170_000) + &error("deep")).unwrap();
     let spills = Spills { stdout: file.path().to_str().map(str::to_owned), stderr: None };
@@ -85,8 +103,7 @@ fn one_channel_never_cuts_into_a_line_of_the_other() {
 
 #[test]
 fn a_trace_that_spans_two_polls_survives_a_chatty_stdout() {
-    let (mut run, mut board) =
-        (Run::new(&command("serve"), Capture::Stream, START), Board::default());
+    let (mut run, mut board) = (output_of("serve", START), Board::default());
     let head = "Traceback (most recent call last):\n  File \"app.py\", line 2, in <module>\n";
     for part in [head, "    run()\nKeyError: 'pear'\n"] {
         run.push(
@@ -100,13 +117,12 @@ fn a_trace_that_spans_two_polls_survives_a_chatty_stdout() {
 
 #[test]
 fn an_unfinished_line_becomes_a_card_after_a_silence_and_then_nothing_is_due() {
-    let (mut run, mut board) =
-        (Run::new(&command("serve"), Capture::Stream, START), Board::default());
+    let (mut run, mut board) = (output_of("serve", START), Board::default());
     run.push(&[chunk("stdout", error("a").trim_end())], &Spills::default());
     let mut now = START;
     while let Some(due) = run.due() {
         now = now.max(due);
-        run.step(now, &mut board);
+        step(&mut run, now, &mut board);
     }
     assert_eq!((titles(&board), now), (vec!["TS2304: No a.".to_owned()], UnixMillis(1300)));
 }
@@ -122,8 +138,7 @@ fn a_backlog_past_its_cap_is_one_stated_gap() {
 
 #[test]
 fn a_command_that_was_joined_late_is_not_read_again_from_its_start() {
-    let (mut run, mut board) =
-        (Run::new(&command("serve"), Capture::Stream, START), Board::default());
+    let (mut run, mut board) = (output_of("serve", START), Board::default());
     run.join_late();
     spilled_burst(&mut run);
     finish(run, Exit::Interrupted, &mut board);
@@ -132,113 +147,48 @@ fn a_command_that_was_joined_late_is_not_read_again_from_its_start() {
 
 #[test]
 fn a_long_scan_takes_turns_with_other_commands_but_precedes_the_run_that_answers_it() {
-    let (mut desks, mut runs) = (HashMap::from([(session(), open_desk())]), Runs::default());
-    let mut start = |runs: &mut Runs, number, line, at| {
-        let board = &mut desks.get_mut(&session()).unwrap().board;
-        runs.start(RunId::Stream(number), &command(line), Capture::Stream, UnixMillis(at), board);
+    let mut board = Board::default();
+    let mut runs = Runs::default();
+    for (number, line, at) in [(0, "make", 1000), (1, "serve", 1000), (2, "make", 3000)] {
+        runs.add(RunId::Stream(number), &session(), project(), output_of(line, UnixMillis(at)));
+    }
+    let step = |runs: &mut Runs, now, board: &mut Board| {
+        let step = runs.step(|_| true, now);
+        step.read.map(|read| board.apply(&read.report, read.at));
+        step.next.is_some_and(|next| next <= now)
     };
-    start(&mut runs, 0, "make", 1000);
-    start(&mut runs, 1, "serve", 1000);
-    start(&mut runs, 2, "make", 3000);
     spilled_burst(runs.running(&RunId::Stream(0)).unwrap());
     let live = [chunk("stdout", &(error("live") + "next\n"))];
     runs.running(&RunId::Stream(1)).unwrap().push(&live, &Spills::default());
     for _ in 0..4 {
-        runs.step(&mut desks, START);
+        step(&mut runs, START, &mut board);
     }
-    assert_eq!(titles(&desks[&session()].board), ["TS2304: No live."]);
+    assert_eq!(titles(&board), ["TS2304: No live."]);
 
     runs.running(&RunId::Stream(0)).unwrap().end(Exit::Code(2), UnixMillis(2000));
     runs.running(&RunId::Stream(2)).unwrap().end(Exit::Code(0), UnixMillis(4000));
-    while runs.step(&mut desks, UnixMillis(9000)).is_some() {}
-    let board = &desks[&session()].board;
+    while step(&mut runs, UnixMillis(9000), &mut board) {}
     assert_eq!(board.list(Status::Resolved).next().unwrap().title(), "TS2304: No deep.");
 }
 
 #[test]
 fn a_timeout_leaves_the_card_as_it_was() {
-    let mut desk = open_desk();
-    scan(&[chunk("stdout", &error("a"))], &mut desk.board);
-    let card = desk.board.cards()[0].clone();
-    desk.diagnosed(card.fingerprint, Err(CallError::TimedOut(Duration::from_secs(90))), START);
-    let snapshot = desk.snapshot(&session(), 1, SETTINGS).unwrap();
+    let mut board = board_with(&error("a"));
+    let card = board.shared.board().cards()[0].clone();
+    let timeout = CallError::TimedOut(Duration::from_secs(90));
+    board.finish_diagnosis(card.fingerprint, Err(timeout), START);
+    let snapshot = snapshot_of(&mut board);
     let reason = "the model did not answer within 90 s".to_owned();
     assert_eq!(snapshot.diagnoses[&card.fingerprint], Diagnosis::Failed { reason });
-    assert_eq!(snapshot.cards, [card]);
+    assert_eq!(snapshot.cards(), [card]);
     assert!(snapshot.to_json().contains("\"state\": \"failed\""));
 }
 
 #[test]
 fn the_agent_gets_twenty_cards_and_the_number_of_the_rest() {
-    let mut desk = open_desk();
     let errors: String = ('a'..='y').map(|name| error(&format!("name_{name}"))).collect();
-    scan(&[chunk("stdout", &errors)], &mut desk.board);
-    let text = desk.snapshot(&session(), 1, SETTINGS).unwrap().for_agent();
-    assert!(
-        text.starts_with("Errors: 25 active.\n1. ") && text.ends_with("\n5 more are not shown.")
-    );
+    let text = snapshot_of(&mut board_with(&errors)).for_agent();
+    assert!(text.starts_with("Errors: 25 active.\n1. "));
+    assert!(text.ends_with("\n5 more are not shown."));
     assert_eq!(text.lines().count(), 42);
-}
-
-/// One process's view of a store that another process shares.
-#[derive(Default)]
-struct Process {
-    board: Board,
-    ledger: Ledger,
-}
-
-impl Process {
-    fn load(&mut self, store: &BTreeMap<String, String>) {
-        self.ledger.loaded(Ok(Some(store.clone())), &mut self.board);
-    }
-
-    /// Returns how many records it wrote or deleted.
-    fn save(&mut self, store: &mut BTreeMap<String, String>) -> usize {
-        let changes = self.ledger.begin_save(&self.board).unwrap_or_default();
-        for (key, record) in changes.clone() {
-            match record {
-                Some(record) => store.insert(key, record),
-                None => store.remove(&key),
-            };
-        }
-        self.ledger.saved(changes.clone(), Ok(()), START);
-        changes.len()
-    }
-}
-
-#[test]
-fn two_processes_on_one_board_keep_each_others_work() {
-    let (mut store, [mut one, mut other]) = (BTreeMap::new(), <[Process; 2]>::default());
-    one.load(&store);
-    scan(&[chunk("stdout", &(error("a") + &error("b")))], &mut one.board);
-    assert_eq!(one.save(&mut store), 2);
-    other.load(&store);
-    assert_eq!(other.save(&mut store), 0);
-
-    let [a, b] = [0, 1].map(|index| one.board.cards()[index].fingerprint);
-    one.board.ignore(a, UnixMillis(2000)).unwrap();
-    other.board.resolve(b, UnixMillis(2000)).unwrap();
-    other.board.clear_resolved();
-    // A load between a change and its save must not undo the change.
-    other.load(&store);
-    assert_eq!((one.save(&mut store), other.save(&mut store)), (1, 1));
-    for process in [&mut one, &mut other] {
-        process.load(&store);
-        assert_eq!(process.board.counts().to_string(), "0 active, 1 ignored");
-        assert_eq!(process.save(&mut store), 0);
-    }
-}
-
-#[test]
-fn a_failed_save_is_repeated_and_nothing_is_saved_over_what_could_not_be_loaded() {
-    let (mut store, mut process) = (BTreeMap::new(), Process::default());
-    process.ledger.loaded(Err(CallError::Closed), &mut process.board);
-    scan(&[chunk("stdout", &error("a"))], &mut process.board);
-    assert_eq!(process.ledger.due(&process.board), None);
-
-    process.load(&store);
-    let changes = process.ledger.begin_save(&process.board).unwrap();
-    process.ledger.saved(changes, Err(CallError::Closed), START);
-    assert_eq!(process.ledger.due(&process.board), Some(UnixMillis(11_000)));
-    assert_eq!(process.save(&mut store), 1);
 }

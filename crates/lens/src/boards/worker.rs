@@ -1,6 +1,7 @@
 //! The boards' thread, and the only place where they read the clock.
 
 use std::collections::HashMap;
+use std::path::PathBuf;
 use std::sync::mpsc::{self, Receiver, Sender};
 use std::sync::{Arc, Mutex, MutexGuard, PoisonError};
 use std::thread;
@@ -9,19 +10,19 @@ use std::time::{Duration, SystemTime};
 use dshlens_errors::{Secrets, UnixMillis};
 use dshlens_harness::SessionId;
 use dshlens_harness::link::{CallError, Link};
-use dshlens_harness::protocol::{Call, Settings};
+use dshlens_harness::protocol::Call;
 
-use super::Snapshot;
-use super::keeper::Keeper;
+use super::service::BoardService;
+use super::{Settings, Snapshot};
 
-type Task = Box<dyn FnOnce(&mut Keeper, UnixMillis) + Send>;
+type Task = Box<dyn FnOnce(&mut BoardService, UnixMillis) + Send>;
 
 /// The way to the thread. Tasks run in the order of their posting.
 #[derive(Clone)]
 pub(super) struct Tasks(Sender<Task>);
 
 impl Tasks {
-    pub(super) fn post(&self, task: impl FnOnce(&mut Keeper, UnixMillis) + Send + 'static) {
+    pub(super) fn post(&self, task: impl FnOnce(&mut BoardService, UnixMillis) + Send + 'static) {
         // After the boards have closed, a late reply has nobody to tell.
         let _ = self.0.send(Box::new(task));
     }
@@ -31,12 +32,12 @@ impl Tasks {
         &self,
         link: Option<&Link>,
         params: C,
-        then: impl FnOnce(&mut Keeper, Result<C::Reply, CallError>, UnixMillis) + Send + 'static,
+        then: impl FnOnce(&mut BoardService, Result<C::Reply, CallError>, UnixMillis) + Send + 'static,
     ) {
         let (tasks, link) = (self.clone(), link.cloned());
         thread::spawn(move || {
             let reply = link.map_or(Err(CallError::Closed), |link| link.call(&params));
-            tasks.post(move |keeper, now| then(keeper, reply, now));
+            tasks.post(move |service, now| then(service, reply, now));
         });
     }
 }
@@ -58,19 +59,24 @@ impl Published {
     }
 }
 
-pub(super) fn start(wake: impl Fn() + Send + 'static) -> (Tasks, Published) {
+pub(super) fn start(
+    state_folder: Option<PathBuf>,
+    wake: impl Fn() + Send + 'static,
+) -> (Tasks, Published) {
     let (sender, inbox) = mpsc::channel();
-    let (tasks, published) = (Tasks(sender), Published::default());
-    let shared = (tasks.clone(), published.clone());
-    thread::spawn(move || serve(Keeper::new(shared.0, shared.1, Box::new(wake)), &inbox));
-    (tasks, published)
+    let handles = (Tasks(sender), Published::default());
+    let (tasks, published) = handles.clone();
+    thread::spawn(move || {
+        serve(BoardService::new(tasks, published, Box::new(wake), state_folder), &inbox);
+    });
+    handles
 }
 
-fn serve(mut keeper: Keeper, inbox: &Receiver<Task>) {
+fn serve(mut service: BoardService, inbox: &Receiver<Task>) {
     let now = || UnixMillis::from(SystemTime::now());
     loop {
-        let due = keeper.work(now());
-        if keeper.has_closed() {
+        let due = service.work(now());
+        if service.try_to_close(now()) {
             return;
         }
         let first = match due {
@@ -80,7 +86,7 @@ fn serve(mut keeper: Keeper, inbox: &Receiver<Task>) {
             None => inbox.recv().ok(),
         };
         for task in first.into_iter().chain(inbox.try_iter()) {
-            task(&mut keeper, now());
+            task(&mut service, now());
         }
     }
 }

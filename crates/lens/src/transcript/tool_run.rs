@@ -1,7 +1,9 @@
 //! One tool call, from its start to its result.
 
+use std::sync::OnceLock;
 use std::time::Duration;
 
+use dshlens_errors::{Board, Capture, Exit, Health, Scanner, UnixMillis};
 use dshlens_harness::card::{Card, CardBody};
 use dshlens_harness::event::{ToolCall, ToolResult};
 use dshlens_harness::protocol::ShellExit;
@@ -31,6 +33,8 @@ pub struct ToolRun {
     pub(super) job: Option<JobId>,
     job_running: bool,
     started: u64,
+    /// Worked out when it is first asked for, as most of a long history is never drawn.
+    printed_an_error: OnceLock<bool>,
 }
 
 #[derive(Debug, Clone, PartialEq, Eq)]
@@ -40,6 +44,8 @@ pub enum Outcome {
     /// The call returned, and its job goes on.
     Backgrounded,
     Exited(i32),
+    /// It exited with 0, as `pytest | tail` does, but its output makes an error card.
+    PrintedErrors,
     Killed(String),
     Failed,
 }
@@ -58,6 +64,7 @@ impl ToolRun {
             job: None,
             job_running: false,
             started: time,
+            printed_an_error: OnceLock::new(),
         }
     }
 
@@ -112,8 +119,23 @@ impl ToolRun {
             Some(CardBody::Terminal { exit_code: Some(code), .. }) if *code != 0 => {
                 Outcome::Exited(*code)
             }
+            Some(CardBody::Terminal { output: Some(output), .. })
+                if *self.printed_an_error.get_or_init(|| self.makes_a_card(output)) =>
+            {
+                Outcome::PrintedErrors
+            }
             _ => Outcome::Done,
         }
+    }
+
+    /// It reads the logged output, so that a resumed session is drawn as the live one was.
+    fn makes_a_card(&self, output: &str) -> bool {
+        let now = UnixMillis(self.started);
+        let mut board = Board::default();
+        let mut scanner = Scanner::new(self.title().unwrap_or_default(), Capture::Result, now);
+        scanner.feed(output.as_bytes(), now, &mut board);
+        scanner.finish(Exit::Code(0), now, &mut board);
+        board.health() == Health::Broken
     }
 
     pub fn is_question(&self) -> bool {

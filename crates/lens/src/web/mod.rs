@@ -7,8 +7,9 @@ mod markdown;
 mod page;
 mod route;
 
-use std::collections::HashMap;
+use std::collections::{BTreeMap, HashMap};
 use std::io::{Read, Write};
+use std::path::PathBuf;
 use std::sync::Arc;
 use std::sync::atomic::{AtomicBool, Ordering};
 use std::sync::mpsc::{self, Receiver, SyncSender};
@@ -16,14 +17,14 @@ use std::time::{Duration, Instant};
 
 use dshlens_harness::link::{CallError, Incoming, Link, RequestId};
 use dshlens_harness::protocol::{
-    Call, FindBoard, NextUpdate, Request, SidecarHello, SidecarReady, ToolCall, Update, VERSION,
-    WebRequest, WebResponse,
+    Call, FindBoard, NextUpdate, Request, RootSession, SidecarHello, SidecarReady, ToolCall,
+    Update, VERSION, WebRequest, WebResponse,
 };
 use dshlens_harness::{Pending, SessionId};
 use page::BoardMessage;
-use route::{Failure, Route};
+use route::{Failure, Route, RouteRequest};
 
-use crate::boards::{self, Boards, Snapshot};
+use crate::boards::{self, Boards, Refusal, Scope, Settings, Snapshot};
 use crate::instructions;
 use crate::terminal_runs::TerminalRuns;
 
@@ -40,7 +41,6 @@ pub enum Error {
 }
 
 pub struct Server {
-    /// Before `link`, since it saves its cards when dropped.
     boards: Boards,
     link: Link,
     inbox: Receiver<Incoming>,
@@ -51,7 +51,7 @@ pub struct Server {
     pending: Pending<Self>,
     runs: TerminalRuns,
     /// The board of each session that is known to exist.
-    board_of: HashMap<SessionId, SessionId>,
+    board_of: HashMap<SessionId, RootSession>,
     parked: HashMap<RequestId, Parked>,
     /// Each report under way holds a clone.
     reports: Arc<()>,
@@ -60,16 +60,20 @@ pub struct Server {
 struct Parked {
     /// `None` while the plugin looks for the session.
     board: Option<SessionId>,
-    wish: Wish,
+    request: BoardRequest,
 }
 
-enum Wish {
-    Route(SessionId, Route),
+enum BoardRequest {
+    Route(RouteRequest),
     Update(NextUpdate),
 }
 
 impl Server {
-    pub fn new(input: impl Read + Send + 'static, output: impl Write + Send + 'static) -> Self {
+    pub fn new(
+        input: impl Read + Send + 'static,
+        output: impl Write + Send + 'static,
+        state_folder: Option<PathBuf>,
+    ) -> Self {
         let (wake, woken) = mpsc::sync_channel(1);
         let waker = || {
             let wake = wake.clone();
@@ -77,7 +81,7 @@ impl Server {
         };
         let (link, inbox) = Link::start(input, output, waker());
         Self {
-            boards: Boards::new(waker()),
+            boards: Boards::new(state_folder, waker()),
             link,
             inbox,
             wake,
@@ -117,7 +121,7 @@ impl Server {
             }
             self.answer_parked();
         }
-        // A full inbox would hold up the replies to the boards' last save.
+        // A full inbox would hold up the replies that the boards wait for before they close.
         drop(self.inbox);
         self.failure.map_or(Ok(()), Err)
     }
@@ -168,9 +172,14 @@ impl Server {
             Request::Tool(call) => self.answer_tool(id, &call),
             Request::RunStarted(run) => self.runs.start(&self.link, id, &self.boards, *run),
             Request::RunEnded(run) => self.runs.end(&self.link, id, &self.boards, *run),
+            Request::CheckSettings(configuration) => {
+                let fields = Settings::of(&configuration).fields.into_iter();
+                let complaints = fields.filter_map(|field| Some((field.key, field.complaint?)));
+                self.link.respond(id, &complaints.collect::<BTreeMap<_, _>>());
+            }
             Request::Web(request) => self.route(id, &request),
             Request::NextUpdate(next) => match route::check_id(&next.session) {
-                Ok(()) => self.park(id, next.session.clone(), Wish::Update(*next)),
+                Ok(()) => self.park(id, next.session.clone(), BoardRequest::Update(*next)),
                 Err(failure) => self.link.refuse(id, &failure.message),
             },
             _ => self.link.refuse(id, "only the terminal answers this"),
@@ -179,7 +188,7 @@ impl Server {
 
     fn answer_tool(&self, id: RequestId, call: &ToolCall) {
         match call.tool.as_str() {
-            boards::TOOL => self.boards.answer_tool(&self.link, id, &call.session),
+            boards::TOOL => self.boards.answer_tool(&self.link, id, call),
             instructions::TOOL => instructions::answer_tool(&self.link, id, &call.session),
             other => self.link.refuse(id, &format!("dshlens has no tool {other}")),
         }
@@ -187,14 +196,14 @@ impl Server {
 
     fn route(&mut self, id: RequestId, request: &WebRequest) {
         match route::parse(request) {
-            Ok((session, route)) => self.park(id, session.clone(), Wish::Route(session, route)),
+            Ok(request) => self.park(id, request.session.clone(), BoardRequest::Route(request)),
             Err(failure) => self.link.respond(id, &failure.response()),
         }
     }
 
     /// Only a session that exists gets a board, so a request cannot make storage grow.
-    fn park(&mut self, id: RequestId, session: SessionId, wish: Wish) {
-        self.parked.insert(id, Parked { board: None, wish });
+    fn park(&mut self, id: RequestId, session: SessionId, request: BoardRequest) {
+        self.parked.insert(id, Parked { board: None, request });
         if let Some(board) = self.board_of.get(&session) {
             return self.found(id, Ok(board.clone()));
         }
@@ -209,28 +218,33 @@ impl Server {
         });
     }
 
-    fn found(&mut self, id: RequestId, board: Result<SessionId, Failure>) {
-        let Some(Parked { wish, .. }) = self.parked.remove(&id) else { return };
-        match (board, wish) {
-            (Err(failure), Wish::Update(_)) => self.link.refuse(id, &failure.message),
-            (Err(failure), Wish::Route(..)) => self.link.respond(id, &failure.response()),
-            (Ok(_), Wish::Route(session, Route::Instructions)) => self.report(id, session),
-            (Ok(_), Wish::Route(session, Route::Events)) => {
-                self.link.respond(id, &WebResponse::Events { session });
+    fn found(&mut self, id: RequestId, root: Result<RootSession, Failure>) {
+        let Some(Parked { request, .. }) = self.parked.remove(&id) else { return };
+        let root = match (root, &request) {
+            (Ok(root), _) => root,
+            (Err(failure), BoardRequest::Update(_)) => {
+                return self.link.refuse(id, &failure.message);
             }
-            (Ok(board), Wish::Route(_, Route::Snapshot)) => {
+            (Err(failure), BoardRequest::Route(_)) => {
+                return self.link.respond(id, &failure.response());
+            }
+        };
+        self.boards.open(&root.session, &root.directory);
+        match request {
+            BoardRequest::Route(RouteRequest { session, route: Route::Instructions, .. }) => {
+                self.report(id, session);
+            }
+            BoardRequest::Route(RouteRequest { session, route: Route::Events, scope }) => {
+                let whole_project = scope == Scope::Project;
+                self.link.respond(id, &WebResponse::Events { session, whole_project });
+            }
+            BoardRequest::Route(RouteRequest { route: Route::Snapshot, scope, .. }) => {
                 let link = self.link.clone();
-                self.boards.when_settled(&board, move |snapshot| {
-                    link.respond(id, &route::document(200, &*snapshot));
+                self.boards.when_settled(&root.session, move |snapshot| {
+                    link.respond(id, &route::document(200, &snapshot.narrowed(scope)));
                 });
             }
-            (Ok(board), wish) => {
-                let is_new_client = matches!(wish, Wish::Update(NextUpdate { after: None, .. }));
-                if is_new_client || self.boards.snapshot(&board).is_none() {
-                    self.boards.open(&board);
-                }
-                self.parked.insert(id, Parked { board: Some(board), wish });
-            }
+            request => drop(self.parked.insert(id, Parked { board: Some(root.session), request })),
         }
     }
 
@@ -252,14 +266,15 @@ impl Server {
 
     fn answer_parked(&mut self) {
         let mut parked = std::mem::take(&mut self.parked);
-        parked.retain(|&id, Parked { board, wish }| {
-            let snapshot = board.as_ref().and_then(|board| self.boards.snapshot(board));
-            match (snapshot, wish) {
-                (None, _) => return true,
-                (Some(now), Wish::Update(next)) if next.after == Some(now.revision) => return true,
-                (Some(now), Wish::Update(next)) => self.link.respond(id, &update(&now, next)),
-                (Some(now), Wish::Route(_, route)) => {
-                    let response = self.act(&now, *route).unwrap_or_else(Failure::response);
+        parked.retain(|&id, Parked { board, request }| {
+            let Some(snapshot) = board.as_ref().and_then(|it| self.boards.snapshot(it)) else {
+                return true;
+            };
+            match request {
+                BoardRequest::Update(next) if next.after == Some(snapshot.revision) => return true,
+                BoardRequest::Update(next) => self.link.respond(id, &update(&snapshot, next)),
+                BoardRequest::Route(request) => {
+                    let response = self.act(&snapshot, request).unwrap_or_else(Failure::response);
                     self.link.respond(id, &response);
                 }
             }
@@ -268,21 +283,28 @@ impl Server {
         self.parked = parked;
     }
 
-    fn act(&self, before: &Snapshot, route: Route) -> Result<WebResponse, Failure> {
-        let board = &before.session;
+    fn act(&self, before: &Snapshot, request: &RouteRequest) -> Result<WebResponse, Failure> {
+        let RouteRequest { route, scope, .. } = *request;
+        if route.card().is_some_and(|card| before.narrowed(scope).card(card).is_none()) {
+            return Err(Refusal::UnknownCard.into());
+        }
+        let session = &before.session;
         let status = match route {
-            Route::Act(action) => self.boards.act(board, action).map(|()| 200)?,
-            Route::Diagnose(card) => self.boards.diagnose(board, card, None).map(|()| 202)?,
+            Route::Act(action) => self.boards.act(session, action, scope).map(|()| 200)?,
+            Route::Diagnose(card) => self.boards.diagnose(session, card, None).map(|()| 202)?,
             Route::Snapshot | Route::Instructions | Route::Events => 200,
         };
-        Ok(route::document(status, self.boards.snapshot(board).as_deref().unwrap_or(before)))
+        let after = self.boards.snapshot(session);
+        Ok(route::document(status, &after.as_deref().unwrap_or(before).narrowed(scope)))
     }
 }
 
 fn update(snapshot: &Snapshot, next: &NextUpdate) -> Update {
+    let snapshot =
+        snapshot.narrowed(if next.whole_project { Scope::Project } else { Scope::Session });
     let text = match next.for_page {
-        true => route::json_line(&BoardMessage::of(snapshot)),
-        false => route::json_line(snapshot),
+        true => route::json_line(&BoardMessage::of(&snapshot)),
+        false => route::json_line(&snapshot),
     };
     Update { revision: snapshot.revision, text }
 }

@@ -31,7 +31,7 @@ struct CardExtras {
 
 impl<'a> BoardMessage<'a> {
     pub(super) fn of(snapshot: &'a Snapshot) -> Self {
-        let extras = snapshot.cards.iter().map(|card| (card.fingerprint, CardExtras::of(card)));
+        let extras = snapshot.cards().iter().map(|card| (card.fingerprint, CardExtras::of(card)));
         Self { kind: "board", snapshot, markdown: snapshot.to_markdown(), extras: extras.collect() }
     }
 }

@@ -6,7 +6,7 @@ use dshlens_harness::protocol::{WebRequest, WebResponse};
 use serde::Serialize;
 use serde_json::{Value, json};
 
-use crate::boards::{Action, Refusal};
+use crate::boards::{Action, Refusal, Scope};
 
 const MAX_SESSION_ID_BYTES: usize = 128;
 
@@ -17,6 +17,27 @@ pub(super) enum Route {
     Events,
     Act(Action),
     Diagnose(CardId),
+}
+
+pub(super) struct RouteRequest {
+    pub(super) session: SessionId,
+    pub(super) route: Route,
+    pub(super) scope: Scope,
+}
+
+impl Route {
+    pub(super) fn card(self) -> Option<CardId> {
+        match self {
+            Self::Diagnose(card)
+            | Self::Act(
+                Action::Resolve(card)
+                | Action::Reopen(card)
+                | Action::Ignore(card)
+                | Action::Unignore(card),
+            ) => Some(card),
+            _ => None,
+        }
+    }
 }
 
 #[derive(Debug)]
@@ -65,7 +86,7 @@ pub(super) fn json_line(value: &impl Serialize) -> String {
     serde_json::to_string(value).expect("every document has only string keys")
 }
 
-pub(super) fn parse(request: &WebRequest) -> Result<(SessionId, Route), Failure> {
+pub(super) fn parse(request: &WebRequest) -> Result<RouteRequest, Failure> {
     let no_route = || Failure::new(404, "unknown-route", "there is no such route");
     let (session, name) = request.path.split_once('/').ok_or_else(no_route)?;
     let card = card(&request.body);
@@ -74,6 +95,7 @@ pub(super) fn parse(request: &WebRequest) -> Result<(SessionId, Route), Failure>
         "instructions" => ("GET", Ok(Route::Instructions)),
         "events" => ("GET", Ok(Route::Events)),
         "resolve" => ("POST", card.map(Action::Resolve).map(Route::Act)),
+        "reopen" => ("POST", card.map(Action::Reopen).map(Route::Act)),
         "ignore" => ("POST", card.map(Action::Ignore).map(Route::Act)),
         "unignore" => ("POST", card.map(Action::Unignore).map(Route::Act)),
         "clear-resolved" => ("POST", Ok(Route::Act(Action::ClearResolved))),
@@ -88,7 +110,12 @@ pub(super) fn parse(request: &WebRequest) -> Result<(SessionId, Route), Failure>
     }
     let session = SessionId(session.to_owned());
     check_id(&session)?;
-    Ok((session, route?))
+    let scope = match request.scope.as_deref() {
+        None | Some("session") => Scope::Session,
+        Some("project") => Scope::Project,
+        Some(_) => return Err(Failure::bad_request("scope is session or project")),
+    };
+    Ok(RouteRequest { session, route: route?, scope })
 }
 
 pub(super) fn check_id(SessionId(id): &SessionId) -> Result<(), Failure> {
@@ -114,7 +141,8 @@ mod tests {
     use super::*;
 
     fn status(method: &str, path: &str, body: &str) -> u16 {
-        let request = WebRequest { method: method.into(), path: path.into(), body: body.into() };
+        let request =
+            WebRequest { method: method.into(), path: path.into(), scope: None, body: body.into() };
         parse(&request).map_or_else(|failure| failure.status, |_| 200)
     }
 

@@ -19,7 +19,7 @@ impl App {
         let Some(session) = &self.state.session else { return new_settings };
         let new_cards = renew(&mut self.state.board, self.host.boards.snapshot(&session.id));
         if new_cards {
-            self.board_news.compare(self.state.board.as_ref(), &session.cwd);
+            self.board_news.compare(self.state.board.as_ref());
         }
         let must_wait = self.own_command.is_some() || self.printer.is_mid_text();
         let news = self.board_news.take(&self.state, must_wait);
@@ -32,8 +32,9 @@ impl App {
         let Some(session) = &self.state.session else { return };
         let boards = &self.host.boards;
         let (verb, outcome) = match request {
-            BoardRequest::Reload => return boards.open(&session.id),
-            BoardRequest::Change(verb, action) => (verb, boards.act(&session.id, action)),
+            BoardRequest::Change(verb, action, scope) => {
+                (verb, boards.act(&session.id, action, scope))
+            }
             BoardRequest::Diagnose(card) => {
                 ("diagnose", boards.diagnose(&session.id, card, Some(session.route.clone())))
             }

@@ -8,6 +8,7 @@ use dshlens_lens::boards::Boards;
 use dshlens_lens::terminal_runs::TerminalRuns;
 use dshlens_lens::transcript::Entry;
 use dshlens_term::tty::Waker;
+use std::path::PathBuf;
 
 use super::App;
 use super::errands::Errand;
@@ -17,7 +18,7 @@ use crate::views::Dialog;
 use crate::{Ending, Start, session_browser, trouble};
 
 pub(super) struct Host {
-    /// Before `dsh`, so that it is dropped, and saves its cards, while DSH still runs.
+    /// Before `dsh`, so that it reads the last output while DSH still keeps the files that hold it.
     pub(super) boards: Boards,
     pub(super) dsh: Option<Dsh>,
     pub(super) terminal_runs: TerminalRuns,
@@ -26,10 +27,10 @@ pub(super) struct Host {
 }
 
 impl Host {
-    pub(super) fn new(waker: Waker) -> Self {
+    pub(super) fn new(waker: Waker, state_folder: Option<PathBuf>) -> Self {
         let boards_waker = waker.clone();
         Self {
-            boards: Boards::new(move || boards_waker.wake()),
+            boards: Boards::new(state_folder, move || boards_waker.wake()),
             dsh: None,
             terminal_runs: TerminalRuns::default(),
             pending: Pending::default(),

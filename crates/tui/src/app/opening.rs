@@ -78,7 +78,8 @@ impl App {
         let (id, has_turns) = (session.id.clone(), session.transcript.has_turns());
         let cwd_before = self.state.cwd();
         self.printer.set_cwd(&session.cwd);
-        self.host.boards.open(&id);
+        let moved = session.projections.working_directory.as_ref();
+        self.host.boards.open(&id, moved.unwrap_or(&session.cwd));
         match self.state.session.replace(session) {
             // Its history is still on the screen.
             Some(same) if same.id == id => {

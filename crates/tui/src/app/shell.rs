@@ -4,7 +4,7 @@ use dshlens_errors::Capture;
 use dshlens_harness::link::RequestId;
 use dshlens_harness::protocol::{Call, RunShell, ShellCommand, ShellOutput};
 use dshlens_harness::shell::Ending;
-use dshlens_lens::boards::{Stream, exit_of};
+use dshlens_lens::boards::{Runner, Stream, exit_of};
 use dshlens_lens::own_command::notice;
 use dshlens_lens::transcript::ToolRun;
 
@@ -28,11 +28,13 @@ impl App {
         let params = RunShell {
             command: ShellCommand {
                 session: session.id.clone(),
+                session_directory: directory.clone(),
                 line: command.to_owned(),
                 directory: directory.clone(),
             },
         };
-        let to_board = self.host.boards.stream(params.command.clone(), Capture::Stream);
+        let to_board =
+            self.host.boards.stream(params.command.clone(), Runner::User, Capture::Stream);
         let ran = params.command.clone();
         let call =
             self.host.pending.send(&dsh.link, &params, RunShell::DEADLINE, move |app, exit| {

@@ -22,7 +22,7 @@ impl App {
         let Some(dsh) = &self.host.dsh else { return };
         match call.tool.as_str() {
             instructions::TOOL => instructions::answer_tool(&dsh.link, id, &call.session),
-            boards::TOOL => self.host.boards.answer_tool(&dsh.link, id, &call.session),
+            boards::TOOL => self.host.boards.answer_tool(&dsh.link, id, call),
             other => dsh.link.refuse(id, &format!("dshlens has no tool {other}")),
         }
     }

@@ -134,6 +134,9 @@ fn label(run: &ToolRun, summary: Option<String>, title: &mut Vec<Line>, width: u
         Outcome::Done => ("✓ ", Role::Success, None),
         Outcome::Backgrounded => ("→ ", Role::Accent, Some("in the background".to_owned())),
         Outcome::Exited(code) => ("✗ ", Role::Error, Some(format!("exit {code}"))),
+        Outcome::PrintedErrors => {
+            ("✗ ", Role::Error, Some("failed, though it exited 0".to_owned()))
+        }
         Outcome::Killed(signal) => ("✗ ", Role::Error, Some(format!("killed by {signal}"))),
         Outcome::Failed if run.approved == Some(false) => {
             ("– ", Role::Muted, Some("not approved".to_owned()))

@@ -1,6 +1,6 @@
-//! `/settings`: the plugin's settings, which Harness checks, applies and saves.
+//! `/settings`: the plugin's settings, which Harness applies and saves.
 
-use dshlens_harness::protocol::{ChangeSetting, SettingField};
+use dshlens_lens::boards::{SettingField, Settings};
 use dshlens_term::{Frame, Input, Key, Line, Role};
 use serde_json::Value;
 
@@ -33,7 +33,7 @@ fn fields(state: &State) -> &[SettingField] {
     state.settings.as_ref().map_or(&[], |settings| &settings.fields)
 }
 
-/// Whatever is neither a switch nor a number goes as text, for the plugin to judge.
+/// Whatever is neither a switch nor a number goes as text, to be refused by name.
 fn parse(text: &str) -> Value {
     match text.to_lowercase().as_str() {
         "on" | "true" | "yes" => true.into(),
@@ -53,7 +53,10 @@ fn shown(value: &Value) -> String {
 
 fn change(cx: &mut Context, key: String, value: Value) {
     let done = format!("{key} is now {}.", shown(&value));
-    cx.call("change the setting", &ChangeSetting { key, value }, move |cx, ()| cx.note(&done));
+    match Settings::change(&key, value) {
+        Ok(call) => cx.call("change the setting", &call, move |cx, ()| cx.note(&done)),
+        Err(why) => cx.error(&format!("Cannot change the setting: {why}")),
+    }
 }
 
 struct SettingsView {

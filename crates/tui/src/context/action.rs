@@ -91,11 +91,9 @@ pub(crate) enum DraftEdit {
     RefreshPaths,
 }
 
-/// Something for the session's error board.
+/// Something for the project's error board.
 pub(crate) enum BoardRequest {
-    /// Reads the saved cards again.
-    Reload,
     /// With the verb for a refusal.
-    Change(&'static str, boards::Action),
+    Change(&'static str, boards::Action, boards::Scope),
     Diagnose(CardId),
 }

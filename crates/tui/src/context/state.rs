@@ -6,9 +6,8 @@ use std::sync::Arc;
 use std::time::{Duration, UNIX_EPOCH};
 
 use dshlens_harness::SessionId;
-use dshlens_harness::protocol::Settings;
 use dshlens_lens::Session;
-use dshlens_lens::boards::Snapshot;
+use dshlens_lens::boards::{Settings, Snapshot};
 use dshlens_lens::work::{Counts, Id, Item, Work};
 use dshlens_term::editor::Editor;
 use dshlens_term::{Size, Theme};
@@ -22,7 +21,7 @@ pub(crate) struct State {
     pub(crate) options: Options,
     pub(crate) phase: Phase,
     pub(crate) session: Option<Session>,
-    /// The session's cards as the boards last published them, so that one frame draws one state.
+    /// The project's cards as the boards last published them, so that one frame draws one state.
     pub(crate) board: Option<Arc<Snapshot>>,
     pub(crate) settings: Option<Arc<Settings>>,
     /// Drafts for children, which outlast the view that they were typed in.

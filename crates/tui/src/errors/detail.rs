@@ -13,7 +13,7 @@ const LABEL_WIDTH: usize = 12;
 pub(super) fn rows(
     card: &Card,
     diagnosis: Option<&Diagnosis>,
-    cwd: &str,
+    root: &str,
     now: u64,
     width: usize,
 ) -> Vec<Line> {
@@ -45,7 +45,7 @@ pub(super) fn rows(
 
     rows.push(Line::new());
     let indent = Line::plain(" ".repeat(LABEL_WIDTH));
-    for (label, value) in facts(card, cwd, now).into_iter().filter(|(_, it)| !it.is_empty()) {
+    for (label, value) in facts(card, root, now).into_iter().filter(|(_, it)| !it.is_empty()) {
         let line =
             Line::muted(label).fitted(LABEL_WIDTH).and(format::one_line(&value), Role::Plain);
         rows.extend(line.confined(width, &indent));
@@ -62,7 +62,7 @@ pub(super) fn rows(
     rows
 }
 
-fn facts(card: &Card, cwd: &str, now: u64) -> Vec<(&'static str, String)> {
+fn facts(card: &Card, root: &str, now: u64) -> Vec<(&'static str, String)> {
     let column = card.location.as_ref().and_then(|location| location.line.and(location.column));
     let column = column.map(|column| format!(":{column}")).unwrap_or_default();
     let [first, last] = [card.first_seen, card.last_seen].map(|time| format::age(time.0, now));
@@ -72,7 +72,10 @@ fn facts(card: &Card, cwd: &str, now: u64) -> Vec<(&'static str, String)> {
         count => format!("{count} times, first {first}, last {last}"),
     };
     let status = match &card.resolution {
-        Some(it) => format!("resolved {} · {}", format::age(it.at.0, now), it.evidence),
+        Some(it) => {
+            let ignored = if card.status == Status::Ignored { "ignored, and " } else { "" };
+            format!("{ignored}resolved {} · {}", format::age(it.at.0, now), it.evidence)
+        }
         None => card.status.to_string(),
     };
     let capture = match card.capture {
@@ -84,12 +87,15 @@ fn facts(card: &Card, cwd: &str, now: u64) -> Vec<(&'static str, String)> {
     let lost = if card.output_lost { "; some output was lost" } else { "" };
     let text = |value: &Option<String>| value.clone().unwrap_or_default();
 
-    let mut facts = vec![("Location", place_of(card, cwd) + &column)];
+    let mut facts = vec![("Location", place_of(card, root) + &column)];
     facts.extend(card.chain.iter().rev().map(|wrapper| ("Wrapped in", wrapper.to_string())));
     facts.extend([
         ("Test", text(&card.test)),
         ("Service", text(&card.service)),
         ("Command", text(&card.command)),
+        ("Folder", text(&card.directory)),
+        ("Run by", card.source.as_ref().map(|source| source.name.clone()).unwrap_or_default()),
+        ("To check", text(&card.settling_command)),
         ("Kind", format!("{} · {} · {}", card.category, card.tool, card.language)),
         ("Seen", seen),
         ("Captured", capture + lost),

@@ -13,7 +13,7 @@ use crate::views::{Dialog, TextInput};
 
 pub(super) fn offer(cx: &mut Context, snapshot: &Arc<Snapshot>) {
     let (json, markdown) = (Arc::clone(snapshot), Arc::clone(snapshot));
-    let title = format!("Export the board's {}", format::count(snapshot.cards.len(), "card"));
+    let title = format!("Export the board's {}", format::count(snapshot.cards().len(), "card"));
     let dialog = Dialog::new(title)
         .choice('m', "As Markdown", move |cx| ask_where(cx, "md", markdown.to_markdown()))
         .choice('j', "As JSON", move |cx| ask_where(cx, "json", json.to_json() + "\n"));

@@ -1,4 +1,4 @@
-//! The session's error board in the terminal: `/errors`, its health, and news of its cards.
+//! The project's error board in the terminal: `/errors`, its health, and news of its cards.
 
 mod columns;
 mod detail;
@@ -13,13 +13,11 @@ use dshlens_errors::{Card, Health};
 use dshlens_term::{Role, text};
 pub(crate) use news::News;
 
-use crate::context::{Action, BoardRequest, Context, State};
+use crate::context::{Context, State};
 use crate::format;
 
 /// `/errors [WORDS]`.
 pub(crate) fn browse(cx: &mut Context, search: &str) {
-    // The Web UI may have changed the board.
-    cx.push(Action::Board(BoardRequest::Reload));
     cx.open(view::BoardView::new(search));
 }
 
@@ -33,11 +31,11 @@ pub(crate) fn health(state: &State) -> Option<(u8, String, Role)> {
     }
 }
 
-/// A card's `file:line`, from the session's directory where the file is inside it.
-fn place_of(card: &Card, cwd: &str) -> String {
+/// A card's `file:line`, from the project's root where the file is inside it.
+fn place_of(card: &Card, root: &str) -> String {
     let Some(location) = &card.location else { return String::new() };
     let file = Path::new(&location.file);
-    let file = file.strip_prefix(cwd).unwrap_or(file).display();
+    let file = file.strip_prefix(root).unwrap_or(file).display();
     location.line.map_or_else(|| file.to_string(), |line| format!("{file}:{line}"))
 }
 

@@ -31,12 +31,15 @@ struct Change {
 }
 
 impl News {
-    pub(crate) fn compare(&mut self, latest: Option<&Arc<Snapshot>>, cwd: &str) {
+    pub(crate) fn compare(&mut self, latest: Option<&Arc<Snapshot>>) {
         self.untold.clear();
         match (&self.told, latest) {
-            (Some(told), Some(latest)) if told.session == latest.session => {
-                let change = |card: &Card| change(told.card(card.fingerprint), card, cwd);
-                self.untold.extend(latest.cards.iter().filter_map(change));
+            (Some(told), Some(latest))
+                if told.session == latest.session && told.project == latest.project =>
+            {
+                let change =
+                    |card: &Card| change(told.card(card.fingerprint), card, &latest.project);
+                self.untold.extend(latest.cards().iter().filter_map(change));
             }
             // Saved cards are no news.
             _ => {}
@@ -78,16 +81,26 @@ impl News {
     }
 }
 
-fn change(before: Option<&Card>, card: &Card, cwd: &str) -> Option<Change> {
+fn change(before: Option<&Card>, card: &Card, root: &str) -> Option<Change> {
     let evidence = card.resolution.as_ref().map(|resolution| &resolution.evidence);
+    // A card that the person reopened has not occurred again.
+    let has_recurred = before.is_some_and(|before| before.count < card.count);
     let (mark, role, remark) = match (before.map(|card| card.status), card.status, evidence) {
         (None, Status::Active, _) => ("● Error", Role::Error, "/errors"),
-        (Some(Status::Resolved), Status::Active, _) => ("● Error again", Role::Error, "/errors"),
+        (Some(Status::Resolved | Status::Stale), Status::Active, _) if has_recurred => {
+            ("● Error again", Role::Error, "/errors")
+        }
         (Some(Status::Active), _, Some(Evidence::CleanRun { .. })) => {
             ("● Resolved", Role::Success, "ran clean")
         }
         (Some(Status::Active), _, Some(Evidence::SuccessLine { .. })) => {
             ("● Resolved", Role::Success, "recovered")
+        }
+        (Some(Status::Active), _, Some(Evidence::NotShown { .. })) => {
+            ("● Resolved", Role::Success, "no longer shown")
+        }
+        (Some(Status::Active), _, Some(Evidence::ChecksPassed { .. })) => {
+            ("● Resolved", Role::Success, "a one-off")
         }
         _ => return None,
     };
@@ -95,5 +108,5 @@ fn change(before: Option<&Card>, card: &Card, cwd: &str) -> Option<Change> {
     // JavaScript's plainest type would stutter after the mark.
     let title = title.strip_prefix("Error: ").unwrap_or(&title);
     let head = Line::styled(mark, role).and(format!(" {title}"), Role::Plain);
-    Some(Change { head, place: place_of(card, cwd), remark })
+    Some(Change { head, place: place_of(card, root), remark })
 }

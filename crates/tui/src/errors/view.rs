@@ -2,12 +2,12 @@
 
 use std::cell::{Cell, RefCell};
 
-use dshlens_errors::{Card, CardId, Health, Status};
-use dshlens_lens::boards::{self, Snapshot};
+use dshlens_errors::{Card, CardId, Status, UnixMillis};
+use dshlens_lens::boards::{self, Scope, Snapshot};
 use dshlens_term::{Frame, Input, Key, Line, Role};
 
 use super::columns::Columns;
-use super::filter::{Filter, LISTS};
+use super::filter::Filter;
 use super::{detail, export};
 use crate::context::{Action, BoardRequest, Context, DraftEdit, State};
 use crate::format;
@@ -73,12 +73,15 @@ impl BoardView {
     fn title(&self, snapshot: &Snapshot) -> Line {
         let fitting = self.filter.fitting(snapshot);
         let mut title = heading("Errors");
-        for (index, status) in LISTS.into_iter().enumerate() {
+        for status in self.filter.lists(snapshot) {
             let count = fitting.iter().filter(|card| card.status == status).count();
-            match index == self.filter.list {
+            match status == self.filter.status() {
                 true => title.push(format!(" [{count} {status}]"), Role::Plain.bold()),
                 false => title.push(format!("  {count} {status} "), Role::Muted),
             }
+        }
+        if self.filter.scope == Scope::Session {
+            title.push(" this session", Role::Warning);
         }
         if let Some(facet) = self.filter.facet {
             title.push(format!(" only {}", facet.name()), Role::Warning);
@@ -86,7 +89,8 @@ impl BoardView {
         title
     }
 
-    fn list_frame(&self, snapshot: &Snapshot, cwd: &str, area: Area) -> Frame {
+    fn list_frame(&self, snapshot: &Snapshot, now: UnixMillis, area: Area) -> Frame {
+        let root = &snapshot.project;
         let mut frame = Frame::from(vec![self.title(snapshot)]);
         let is_searching = matches!(self.mode, Mode::Search);
         if is_searching || !self.filter.search.is_empty() {
@@ -102,21 +106,27 @@ impl BoardView {
             foot.push(Line::muted(card_keys(card) + " · e exports · c clears"));
         }
         let height = area.below(frame.rows.len() + foot.len()).height.min(MAX_LIST_ROWS);
-        let columns = Columns::fit(&cards, cwd, area.width);
+        let columns = Columns::fit(&cards, root, area.width);
         let rows = (self.cursor.borrow())
-            .rows(&cards, Area { height, ..area }, |card, style| columns.row(card, cwd, style));
-        frame.rows.extend(if rows.is_empty() { vec![self.why_empty(snapshot)] } else { rows });
+            .rows(&cards, Area { height, ..area }, |card, style| columns.row(card, root, style));
+        frame.rows.extend(if rows.is_empty() {
+            vec![self.why_empty(snapshot, now).clipped(area.width)]
+        } else {
+            rows
+        });
         frame.rows.extend(foot);
         frame.rows.truncate(area.height);
         frame
     }
 
-    fn why_empty(&self, snapshot: &Snapshot) -> Line {
-        Line::muted(match (LISTS[self.filter.list], snapshot.health) {
+    fn why_empty(&self, snapshot: &Snapshot, now: UnixMillis) -> Line {
+        Line::muted(match (self.filter.status(), &snapshot.passed) {
             _ if self.filter.is_narrowed() => "  Nothing matches.".to_owned(),
-            (Status::Active, Health::Healthy) => "  Healthy: no error is active.".to_owned(),
+            (Status::Active, Some(pass)) => {
+                format!("  Healthy. Passed {}: {}", pass.at.ago(now), format::one_line(&pass.check))
+            }
             (Status::Active, _) => {
-                "  Health is unknown. Cards appear here as the agent runs commands.".to_owned()
+                "  Health is unknown until a test, build or other check passes.".to_owned()
             }
             (status, _) => format!("  No card is {status}."),
         })
@@ -145,15 +155,13 @@ impl BoardView {
             Key::Enter => self.open_pointed(cards),
             Key::Char('j') => drop(self.move_cursor(Key::Down, cards)),
             Key::Char('k') => drop(self.move_cursor(Key::Up, cards)),
+            Key::Char('s') => self.filter.toggle_scope(),
             Key::Char('f') => self.filter.next_facet(snapshot),
             Key::Tab | Key::Right | Key::BackTab | Key::Left => {
-                let step = if matches!(key, Key::Tab | Key::Right) { 1 } else { LISTS.len() - 1 };
-                self.filter.list = (self.filter.list + step) % LISTS.len();
+                self.filter.change_list(matches!(key, Key::Tab | Key::Right), snapshot);
                 self.start_at_top();
             }
-            Key::Escape if self.filter.is_narrowed() => {
-                self.filter = Filter { list: self.filter.list, ..Filter::default() };
-            }
+            Key::Escape if self.filter.is_narrowed() => self.filter.widen(),
             _ => return Flow::handled_if(self.move_cursor(key, cards)),
         }
         Flow::Handled
@@ -190,6 +198,7 @@ impl BoardView {
                 self.mode = Mode::Card(id, Scroll::default());
                 cx.push(Action::Board(BoardRequest::Diagnose(id)));
             }
+            (Key::Char('r'), Status::Resolved) => change(cx, "reopen", boards::Action::Reopen(id)),
             (Key::Char('r'), _) => change(cx, "resolve", boards::Action::Resolve(id)),
             (Key::Char('i'), Status::Ignored) => {
                 change(cx, "unignore", boards::Action::Unignore(id))
@@ -203,7 +212,7 @@ impl BoardView {
 
 fn card_keys(card: &Card) -> String {
     let changes = match card.status {
-        Status::Resolved => "i ignores",
+        Status::Resolved => "r reopens · i ignores",
         Status::Ignored => "i unignores",
         _ => "r resolves · i ignores",
     };
@@ -212,14 +221,14 @@ fn card_keys(card: &Card) -> String {
 
 impl View for BoardView {
     fn frame(&self, state: &State, area: Area) -> Frame {
-        let (Some(snapshot), Some(session)) = (&state.board, &state.session) else {
+        let Some(snapshot) = &state.board else {
             return vec![heading("Errors"), Line::muted("  Loading the saved cards…")].into();
         };
         let (Some(card), Mode::Card(id, scroll)) = (self.opened(snapshot), &self.mode) else {
-            return self.list_frame(snapshot, &session.cwd, area);
+            return self.list_frame(snapshot, UnixMillis(state.wall_clock()), area);
         };
         let diagnosis = snapshot.diagnoses.get(id);
-        let rows = detail::rows(card, diagnosis, &session.cwd, state.wall_clock(), area.width);
+        let rows = detail::rows(card, diagnosis, &snapshot.project, state.wall_clock(), area.width);
         let mut rows = scroll.window(&rows, area.below(1).height);
         rows.push(Line::muted(card_keys(card)));
         rows.truncate(area.height);
@@ -232,7 +241,9 @@ impl View for BoardView {
         match self.mode {
             Mode::Search => "type to search · enter keeps it · esc drops it".to_owned(),
             _ if is_reading => "↑↓ scroll · ←→ other cards · esc goes back".to_owned(),
-            _ => format!("enter opens · tab next list · / searches · f filters · esc {escape}"),
+            _ => format!(
+                "enter opens · tab lists · / searches · f filters · s session · esc {escape}"
+            ),
         }
     }
 
@@ -249,8 +260,9 @@ impl View for BoardView {
             return flow;
         }
         match key {
-            Key::Char('e') => export::offer(cx, &snapshot),
-            Key::Char('c') => offer_to_clear(cx, &snapshot),
+            Key::Char('e') => export::offer(cx, &snapshot.narrowed(self.filter.scope).into()),
+            Key::Char('c') => offer_to_clear(cx, &snapshot, self.filter.scope),
+            Key::Char('u') => change(cx, "undo", boards::Action::UndoClear),
             _ if opened.is_some() => return self.reading_key(key, &cards),
             _ => {
                 self.mode = Mode::List;
@@ -261,17 +273,22 @@ impl View for BoardView {
     }
 }
 
-fn offer_to_clear(cx: &mut Context, snapshot: &Snapshot) {
-    let resolved = format!("Clear {}", format::count(snapshot.counts.resolved, "resolved card"));
-    let dialog = Dialog::new("Clear cards for good?")
-        .choice('r', resolved, |cx| change(cx, "clear", boards::Action::ClearResolved))
-        .choice('a', format!("Clear all: {}", snapshot.counts), |cx| {
-            change(cx, "clear", boards::Action::Clear)
-        })
+fn offer_to_clear(cx: &mut Context, snapshot: &Snapshot, scope: Scope) {
+    let counts = snapshot.narrowed(scope).counts;
+    let clear = move |action| {
+        move |cx: &mut Context| {
+            cx.push(Action::Board(BoardRequest::Change("clear", action, scope)));
+        }
+    };
+    let whose = if scope == Scope::Session { "this session's" } else { "the project's" };
+    let resolved = format!("Clear {}", format::count(counts.resolved, "resolved card"));
+    let dialog = Dialog::new(format!("Clear {whose} cards? In the list, u undoes it."))
+        .choice('r', resolved, clear(boards::Action::ClearResolved))
+        .choice('a', format!("Clear all: {counts}"), clear(boards::Action::Clear))
         .fallback('n', "Keep them", |_| ());
     cx.open(dialog);
 }
 
 fn change(cx: &mut Context, verb: &'static str, action: boards::Action) {
-    cx.push(Action::Board(BoardRequest::Change(verb, action)));
+    cx.push(Action::Board(BoardRequest::Change(verb, action, Scope::Project)));
 }

@@ -1,12 +1,12 @@
-//! One command's output, from its arrival to the scanner.
+//! One command's output, from its arrival to the reader.
 //!
-//! Both channels go through one scanner, since a run has one verdict. Each hands over only whole
+//! Both channels go through one reader, since a run has one verdict. Each hands over only whole
 //! lines, so that neither cuts into a line of the other.
 
 use std::collections::VecDeque;
 
-use dshlens_errors::{Board, Capture, Exit, Scanner, UnixMillis};
-use dshlens_harness::protocol::{Chunk, ShellCommand, Spills};
+use dshlens_errors::{Exit, Report, RunReader, UnixMillis};
+use dshlens_harness::protocol::{Chunk, Spills};
 
 use super::channel::{Channel, Piece, Step};
 
@@ -15,31 +15,36 @@ const MAX_BACKLOG_BYTES: usize = 2 * 1024 * 1024;
 /// An unfinished line is handed over when it is this long, or has waited this long.
 const MAX_HELD_BYTES: usize = 64 * 1024;
 const HOLD_MILLIS: u64 = 300;
+/// The least time between two reports, each of which is a write to the disk.
+const REPORT_PAUSE_MILLIS: u64 = 100;
 const STDOUT: usize = 0;
 const STDERR: usize = 1;
 
-pub(super) struct Run {
-    scanner: Scanner,
+pub(super) struct CommandOutput {
+    reader: RunReader,
     channels: [Channel; 2],
     /// Each channel's unfinished line.
     held: [Vec<u8>; 2],
     last_read: UnixMillis,
-    /// The channel whose unfinished line the scanner has.
+    /// The channel whose unfinished line the reader has.
     mid_line: Option<usize>,
     /// Whether the latest output was stderr's, and ended in an indented or unfinished line.
     is_mid_trace: bool,
     backlog: VecDeque<(usize, Piece)>,
     end: Option<(Exit, UnixMillis)>,
+    last_report: UnixMillis,
+    /// Whether the reader may have news that the pause between reports has held back.
+    is_report_due: bool,
 }
 
 fn index_of(chunk: &Chunk) -> usize {
     if chunk.channel.as_deref() == Some("stderr") { STDERR } else { STDOUT }
 }
 
-impl Run {
-    pub(super) fn new(command: &ShellCommand, capture: Capture, now: UnixMillis) -> Self {
+impl CommandOutput {
+    pub(super) fn new(reader: RunReader, now: UnixMillis) -> Self {
         Self {
-            scanner: Scanner::new(&command.line, capture, now).in_directory(&command.directory),
+            reader,
             channels: Default::default(),
             held: Default::default(),
             last_read: now,
@@ -47,6 +52,8 @@ impl Run {
             is_mid_trace: false,
             backlog: VecDeque::new(),
             end: None,
+            last_report: UnixMillis(0),
+            is_report_due: false,
         }
     }
 
@@ -94,7 +101,7 @@ impl Run {
         });
     }
 
-    /// The first word on how it ended stands.
+    /// Keeps the first exit status reported.
     pub(super) fn end(&mut self, exit: Exit, now: UnixMillis) {
         self.end.get_or_insert((exit, now));
     }
@@ -112,7 +119,9 @@ impl Run {
         if self.has_backlog() || self.end.is_some() {
             return Some(UnixMillis(0));
         }
-        self.release_at().into_iter().chain(self.scanner.deadline()).min()
+        let report = UnixMillis(self.last_report.0 + REPORT_PAUSE_MILLIS);
+        let report = self.is_report_due.then_some(report);
+        [self.release_at(), self.reader.deadline(), report].into_iter().flatten().min()
     }
 
     fn release_at(&self) -> Option<UnixMillis> {
@@ -120,15 +129,22 @@ impl Run {
         holds.then_some(UnixMillis(self.last_read.0 + HOLD_MILLIS))
     }
 
-    /// Scans one slice, or tells the scanner of silence.
-    pub(super) fn step(&mut self, now: UnixMillis, board: &mut Board) {
-        // However long the scan takes, a later run of the command is newer than these cards.
-        let now = self.ended_at().unwrap_or(now);
+    /// Scans one slice, or tells the reader of silence.
+    pub(super) fn step(&mut self, now: UnixMillis) -> Option<Report> {
+        self.read(self.ended_at().unwrap_or(now));
+        self.is_report_due = self.last_report.0.abs_diff(now.0) < REPORT_PAUSE_MILLIS;
+        if self.is_report_due {
+            return None;
+        }
+        self.reader.take_report().inspect(|_| self.last_report = now)
+    }
+
+    fn read(&mut self, now: UnixMillis) {
         let Some(&(index, ref piece)) = self.backlog.front() else {
             if self.release_at().is_some_and(|at| at <= now) {
-                self.release_all(self.last_read, board);
+                self.release_all(self.last_read);
             }
-            self.scanner.tick(now, board);
+            self.reader.tick(now);
             return;
         };
         let bytes = match self.channels[index].step(piece) {
@@ -136,8 +152,8 @@ impl Run {
             Step::Done { lost_before, bytes } => {
                 self.backlog.pop_front();
                 if lost_before {
-                    self.release(index, self.held[index].len(), now, board);
-                    self.scanner.gap(None, now, board);
+                    self.release(index, self.held[index].len(), now);
+                    self.reader.gap(None, now);
                     self.mid_line = None;
                 }
                 bytes
@@ -149,29 +165,29 @@ impl Run {
         let whole_lines = memchr::memrchr(b'\n', held).map_or(0, |end| end + 1);
         let ready =
             if held.len() - whole_lines > MAX_HELD_BYTES { held.len() } else { whole_lines };
-        self.release(index, ready, now, board);
+        self.release(index, ready, now);
     }
 
     /// For a run that has ended and has no backlog.
-    pub(super) fn finish(mut self, board: &mut Board) {
-        let Some((exit, at)) = self.end else { return };
-        self.release_all(at, board);
-        self.scanner.finish(exit, at, board);
+    pub(super) fn finish(mut self) -> Option<Report> {
+        let (exit, at) = self.end?;
+        self.release_all(at);
+        Some(self.reader.finish(exit, at))
     }
 
-    fn release_all(&mut self, now: UnixMillis, board: &mut Board) {
+    fn release_all(&mut self, now: UnixMillis) {
         for index in [STDOUT, STDERR] {
-            self.release(index, self.held[index].len(), now, board);
+            self.release(index, self.held[index].len(), now);
         }
     }
 
-    fn release(&mut self, index: usize, length: usize, now: UnixMillis, board: &mut Board) {
+    fn release(&mut self, index: usize, length: usize, now: UnixMillis) {
         let bytes = &self.held[index][..length];
         let Some(&last) = bytes.last() else { return };
         if self.mid_line.is_some_and(|other| other != index) {
-            self.scanner.feed(b"\n", now, board);
+            self.reader.feed(b"\n", now);
         }
-        self.scanner.feed(bytes, now, board);
+        self.reader.feed(bytes, now);
         self.mid_line = (last != b'\n').then_some(index);
         self.held[index].drain(..length);
     }
