@@ -98,6 +98,14 @@ export async function request<T>(session: string, route: string, init: RequestIn
   return body;
 }
 
+/** On a DSH that it does not support, the plugin's other half serves no route. */
+export async function hostHasPlugin(): Promise<boolean> {
+  const response = await fetch(urlOf("status")).catch(() => undefined);
+  if (response === undefined) return true;
+  const body = await response.json().catch(() => undefined);
+  return body?.schema !== undefined;
+}
+
 /** Relative to the page, which a proxy may serve under a prefix. */
 function urlOf(path: string): URL {
   return new URL(`.${BASE_PATH}/${path}`, document.baseURI);

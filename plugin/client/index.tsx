@@ -1,7 +1,7 @@
 // The client's entry point. It only adds to three slots.
 
 import type { ComponentType, ReactNode } from "react";
-import { Connection } from "./connection.ts";
+import { Connection, hostHasPlugin } from "./connection.ts";
 import { Hud } from "./hud.tsx";
 import { InstructionsToolView } from "./instructions.tsx";
 import type { ClientContext, OverlayProps, SlotEntry } from "./seams.ts";
@@ -19,7 +19,8 @@ const STYLES = [base, panel, errors, instructions, settings].join("");
 /** Naming a service here that a DSH lacks would replace its whole page with an error. */
 export const inject = ["slots", "locale"];
 
-export function apply(ctx: ClientContext): void {
+export async function apply(ctx: ClientContext): Promise<void> {
+  if (!(await hostHasPlugin())) return;
   const connection = new Connection();
   ctx.effect(() => () => connection.close());
   ctx.effect(() => ctx.locale.register(NAME, DICTIONARIES));

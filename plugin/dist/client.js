@@ -100,6 +100,12 @@ async function request(session, route, init) {
     throw new Error(body?.error?.message ?? `HTTP ${response.status}`);
   return body;
 }
+async function hostHasPlugin() {
+  const response = await fetch(urlOf("status")).catch(() => void 0);
+  if (response === void 0) return true;
+  const body = await response.json().catch(() => void 0);
+  return body?.schema !== void 0;
+}
 function urlOf(path) {
   return new URL(`.${BASE_PATH}/${path}`, document.baseURI);
 }
@@ -1825,7 +1831,8 @@ var import_jsx_runtime10 = require("react/jsx-runtime");
 var NAME = "dshlens";
 var STYLES = [base_default, panel_default, errors_default, instructions_default, settings_default].join("");
 var inject = ["slots", "locale"];
-function apply(ctx) {
+async function apply(ctx) {
+  if (!await hostHasPlugin()) return;
   const connection = new Connection();
   ctx.effect(() => () => connection.close());
   ctx.effect(() => ctx.locale.register(NAME, DICTIONARIES));

@@ -2209,9 +2209,14 @@ var name = "dshlens";
 function apply(ctx) {
   let stopSidecar;
   const exit = () => void exitDsh(ctx, stopSidecar?.());
-  const isTerminal = (ctx.get("profileContext")?.name ?? "dshlens") === "dshlens";
-  const hasLifeline = process.env.DSHLENS_LIFELINE === "stdin";
+  const lifeline = process.env.DSHLENS_LIFELINE;
   delete process.env.DSHLENS_LIFELINE;
+  const isTerminal = lifeline === "terminal";
+  const hasLifeline = lifeline === "stdin";
+  if (!isTerminal && ctx.get("profileContext") === void 0) {
+    console.error("dshlens: its plugin needs DSH 0.2, and does nothing in this one.");
+    return;
+  }
   if (isTerminal || hasLifeline) process.on("SIGHUP", exit);
   if (isTerminal) {
     const peer = new Peer();

@@ -14,11 +14,16 @@ export const name = "dshlens";
 export function apply(ctx: Context): void {
   let stopSidecar: (() => Promise<void>) | undefined;
   const exit = (): void => void exitDsh(ctx, stopSidecar?.());
-  // Releases without `profileContext` can only have been started by the terminal.
-  const isTerminal = (ctx.get("profileContext")?.name ?? "dshlens") === "dshlens";
-  // `dshlens web` holds the other end of stdin, which closes however it ends.
-  const hasLifeline = process.env.DSHLENS_LIFELINE === "stdin";
+  const lifeline = process.env.DSHLENS_LIFELINE;
   delete process.env.DSHLENS_LIFELINE;
+  const isTerminal = lifeline === "terminal";
+  // `dshlens web` holds the other end of stdin, which closes however it ends.
+  const hasLifeline = lifeline === "stdin";
+  // That service came with DSH 0.2. The terminal names an older DSH's shortcomings itself.
+  if (!isTerminal && ctx.get("profileContext") === undefined) {
+    console.error("dshlens: its plugin needs DSH 0.2, and does nothing in this one.");
+    return;
+  }
   // How dshlens asks DSH to stop, and what Linux sends it when dshlens dies.
   if (isTerminal || hasLifeline) process.on("SIGHUP", exit);
   if (isTerminal) {

@@ -15,10 +15,18 @@ const SYSTEM_PACKAGES: &[(&str, &str)] = &[
     #[cfg(target_os = "linux")]
     ("chromium", "chromium"),
     ("git", "git"),
+    ("gcc", "gcc"),
+    ("go", "golang-go"),
+    ("javac", "default-jdk-headless"),
     ("less", "less"),
+    ("make", "make"),
     ("ps", "procps"),
     ("tmux", "tmux"),
 ];
+
+/// Tests expect these to be absent unless they provide them.
+const HIDDEN_PROGRAMS: [&str; 8] =
+    ["dshlens", "dsh", "claude", "codex", "copilot", "gemini", "opencode", "uv"];
 
 /// A real release that dshlens must refuse.
 const OLD_DSH: &str = "deepseek-harness-runtime-bin==0.1.5rc1 \
@@ -28,13 +36,48 @@ const OLD_DSH: &str = "deepseek-harness-runtime-bin==0.1.5rc1 \
     --hash=sha256:65f20c541a499f08c36ac3bfdafce350ca8c7cc23488c1faf4d9b9524b547156";
 
 pub(crate) fn run() -> Result<()> {
+    keep_tools_out_of_tmp()?;
     fs::create_dir_all(tools().join("bin"))?;
     system_packages(SYSTEM_PACKAGES)?;
+    link_system_programs()?;
     dsh()?;
     // The browser tests take Playwright and pnpm from there.
     crate::plugin::install_dependencies()?;
     crate::providers::install()?;
+    story_tools()?;
     other_agents()
+}
+
+/// DSH's sandbox hides /tmp, so from there DSH could not start itself for a workflow.
+fn keep_tools_out_of_tmp() -> Result<()> {
+    if tools().exists() || !root().canonicalize()?.starts_with("/tmp") {
+        return Ok(());
+    }
+    let folder = tempfile::Builder::new().prefix("dshlens-tools-").tempdir_in("/var/tmp")?.keep();
+    eprintln!(
+        "The checkout is in /tmp, which DSH's sandbox hides, so its tools go in {}.",
+        folder.display()
+    );
+    // A link to a folder that has since been deleted may be there.
+    let _ = fs::remove_file(tools());
+    Ok(std::os::unix::fs::symlink(folder, tools())?)
+}
+
+/// Fills the folder that is the tests' PATH, so that what a machine has installed changes no result.
+fn link_system_programs() -> Result<()> {
+    let folder = tools().join("system");
+    let _ = fs::remove_dir_all(&folder);
+    fs::create_dir(&folder)?;
+    for directory in ["/usr/local/bin", "/usr/bin", "/bin"] {
+        for entry in fs::read_dir(directory).into_iter().flatten().flatten() {
+            let link = folder.join(entry.file_name());
+            if !HIDDEN_PROGRAMS.iter().any(|name| entry.file_name() == *name) && !link.is_symlink()
+            {
+                std::os::unix::fs::symlink(entry.path(), link)?;
+            }
+        }
+    }
+    Ok(())
 }
 
 pub(crate) fn system_packages(wanted: &[(&str, &str)]) -> Result<()> {
@@ -73,6 +116,19 @@ fn dsh() -> Result<()> {
         fs::write(folder.join("pin.txt"), pin::requirement())?;
         let download = ["-m", "pip", "download", "--quiet", "--no-deps", "-r", "pin.txt"];
         shell::run(command("python3", &download).current_dir(folder))
+    })
+}
+
+/// The test runners, compilers and linters that the stories of everyday work use.
+fn story_tools() -> Result<()> {
+    let manifest = fs::read_to_string(root().join("xtask/stories/package.json"))?;
+    let requirements = fs::read_to_string(root().join("xtask/stories/requirements.txt"))?;
+    shell::once(&tools().join("stories"), &format!("{manifest}{requirements}"), |folder| {
+        fs::write(folder.join("package.json"), &manifest)?;
+        fs::write(folder.join("requirements.txt"), &requirements)?;
+        let pip = ["-m", "pip", "install", "--quiet", "--target", ".", "-r", "requirements.txt"];
+        shell::run(command("python3", &pip).current_dir(folder))?;
+        shell::run(command("npm", &["install", "--no-audit", "--no-fund"]).current_dir(folder))
     })
 }
 

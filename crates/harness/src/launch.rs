@@ -14,7 +14,7 @@ use std::time::{Duration, Instant};
 use rustix::process::{Pid, Signal};
 
 use crate::link::{Incoming, Link};
-use crate::{profile, web};
+use crate::profile;
 
 const KEPT_STDERR_BYTES: usize = 4096;
 /// DSH needs some 0.3 s to flush its logs and end its jobs, and allows itself 5 s.
@@ -22,7 +22,7 @@ const EXIT_GRACE: Duration = Duration::from_secs(6);
 /// The plugin turns this into an orderly exit, and it ends a DSH without the plugin outright.
 /// Not SIGTERM: on top of a closed pipe, DSH takes that as an order to skip its clean-up.
 const STOP: Signal = Signal::HUP;
-/// Tells the plugin to end DSH when its input closes, as it does however dshlens ends.
+/// Tells the plugin what its input is: the terminal's link, or only a pipe that closes with dshlens.
 const LIFELINE: &str = "DSHLENS_LIFELINE";
 /// Where the wheel's DSH unpacks its native modules, in place of `~/.cache`.
 const NATIVE_CACHE: &str = "PKG_NATIVE_CACHE_PATH";
@@ -71,6 +71,7 @@ impl Launch {
             let ((stdin, to_dsh), (from_dsh, stdout)) = (io::pipe()?, io::pipe()?);
             let (complaints, stderr) = io::pipe()?;
             let mut command = command;
+            command.env(LIFELINE, "terminal");
             let child = command.stdin(stdin).stdout(stdout).stderr(stderr).spawn()?;
             Ok((child, to_dsh, from_dsh, complaints))
         };
@@ -83,9 +84,14 @@ impl Launch {
     }
 
     /// DSH prints its address itself. As with [`Self::start`], the calling thread must live on.
-    pub fn start_web(&self, port: Option<u16>, open_browser: bool) -> Result<WebUi, Error> {
-        profile::ensure_writable(&self.home, web::PROFILE)?;
-        let mut command = self.in_profile(web::PROFILE, None);
+    pub fn start_web(
+        &self,
+        profile: &str,
+        port: Option<u16>,
+        open_browser: bool,
+    ) -> Result<WebUi, Error> {
+        profile::ensure_writable(&self.home, profile)?;
+        let mut command = self.in_profile(profile, None);
         command.args(port.iter().flat_map(|port| ["--port".to_owned(), port.to_string()]));
         command.args((!open_browser).then_some("--no-open"));
         let child = command.env(LIFELINE, "stdin").stdin(Stdio::piped()).spawn();
@@ -93,10 +99,10 @@ impl Launch {
     }
 
     /// Has DSH make the profile as its first `dsh web` would.
-    pub fn create_web_profile(&self) -> Result<(), Error> {
-        profile::ensure_writable(&self.home, web::PROFILE)?;
+    pub fn create_web_profile(&self, profile: &str) -> Result<(), Error> {
+        profile::ensure_writable(&self.home, profile)?;
         let mut command = self.command();
-        command.args(["--profile", web::PROFILE, "--dump-default-config"]).stdout(Stdio::null());
+        command.args(["--profile", profile, "--dump-default-config"]).stdout(Stdio::null());
         let output = command.output().map_err(|cause| self.failed(cause))?;
         let complaint = || String::from_utf8_lossy(output.stderr.trim_ascii()).into_owned();
         output.status.success().then_some(()).ok_or_else(|| Error::NoWebProfile(complaint()))

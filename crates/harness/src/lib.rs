@@ -8,6 +8,7 @@ pub mod launch;
 pub mod link;
 pub mod log;
 mod manifest;
+mod old_settings;
 mod pending;
 pub mod pin;
 pub mod profile;

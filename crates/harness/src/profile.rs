@@ -9,6 +9,7 @@ use std::path::{Path, PathBuf};
 use serde_json::{Value, json};
 
 use crate::manifest::Bundles;
+use crate::old_settings;
 
 pub const NAME: &str = "dshlens";
 pub(crate) const PACKAGE: &str = "dshlens-plugin";
@@ -53,12 +54,6 @@ pub fn dsh_home() -> Option<PathBuf> {
     }
 }
 
-/// The first profile that boots with the Settings service renames this file and keeps its values
-/// for itself. It belongs to the user's own profile, so dshlens runs without that service until then.
-pub fn unclaimed_settings(home: &Path) -> Option<PathBuf> {
-    Some(home.join("settings.yaml")).filter(|path| path.exists())
-}
-
 /// Tries the folders that DSH must write to. It would tell of a full or read-only disk late, in a
 /// stack trace, and often as a missing file.
 pub(crate) fn ensure_writable(home: &Path, profile: &str) -> Result<(), Error> {
@@ -86,12 +81,10 @@ pub(crate) fn prepare(home: &Path) -> Result<PathBuf, Error> {
         // Tells the model what `@path` means.
         json!({"insert": [{"id": "file-reference-local", "name": "@deepseek-ai/dsh-file-reference-local"}]}),
     ];
-    let mut name = "terminal.patch.json";
-    if unclaimed_settings(home).is_some() {
-        rows.push(json!({"id": "settings", "disabled": true}));
-        name = "terminal-without-settings.patch.json";
+    if old_settings::exist_in(home) {
+        rows.extend(old_settings::redirect_to(&profile.join(".dshlens"))?);
     }
-    let patch = profile.join(name);
+    let patch = profile.join("terminal.patch.json");
     write_if_changed(&patch, &format!("{:#}\n", Value::Array(rows)))?;
     Ok(patch)
 }

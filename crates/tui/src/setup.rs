@@ -1,6 +1,5 @@
 //! What is checked before the first prompt goes out: the sandbox, then the key.
 
-use dshlens_harness::profile;
 use dshlens_harness::protocol::{CheckKey, CheckSandbox, RunCommand, Secret, StoreKey};
 
 use crate::Ending;
@@ -11,13 +10,6 @@ const UNCONFINED: &str = "danger-full-access";
 const NO_SANDBOX: &str = "This system has no sandbox that DSH can use";
 
 pub(crate) fn check(cx: &mut Context) {
-    if let Some(path) = profile::unclaimed_settings(&cx.options.launch.home) {
-        cx.warn(&format!(
-            "{} is left for your own DSH profile to import, so Harness's Settings service is \
-             off here. Start that profile once (for example `dsh web`) to end this.",
-            path.display()
-        ));
-    }
     cx.try_call(&CheckSandbox {}, |cx, confines| {
         let wanted = cx.permission_preset() != Some(UNCONFINED);
         match confines {

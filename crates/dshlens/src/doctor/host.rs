@@ -103,19 +103,11 @@ fn of_running(launch: &Launch) -> Vec<Check> {
 }
 
 fn own_profile(home: &Path) -> Check {
-    match profile::unclaimed_settings(home) {
-        None => Check::new(
-            "profile",
-            Status::Ok,
-            home.join("profiles").join(profile::NAME).display().to_string(),
-        ),
-        Some(path) => Check::new(
-            "profile",
-            Status::Warning,
-            format!("settings cannot be saved while {} exists", path.display()),
-        )
-        .fix("Start your own DSH profile once, for example `dsh web`, to import it."),
-    }
+    Check::new(
+        "profile",
+        Status::Ok,
+        home.join("profiles").join(profile::NAME).display().to_string(),
+    )
 }
 
 fn seams(greeting: &Greeting) -> Check {

@@ -2,6 +2,7 @@
 
 pub(crate) mod serve;
 
+use std::path::Path;
 use std::process::ExitCode;
 
 use anyhow::{Context, Result, bail, ensure};
@@ -42,13 +43,22 @@ pub(crate) struct Args {
 
 impl Args {
     pub(crate) fn run(self) -> Result<ExitCode> {
-        let profile = WebProfile::in_home(&profile::dsh_home().context(dsh::NO_HOME)?);
+        let home = profile::dsh_home().context(dsh::NO_HOME)?;
         if self.uninstall {
-            return uninstall(&profile).map(|()| ExitCode::SUCCESS);
+            return uninstall(&home).map(|()| ExitCode::SUCCESS);
         }
+        let profile = WebProfile::in_home(&home);
         let cwd = std::env::current_dir().context("cannot work in the current directory")?;
         let mut launch = self.dsh.launch(cwd)?;
         let version = supported_version(&launch)?;
+        if profile.is_separate() {
+            launch.patches.insert(0, profile.prepare_separate()?);
+            tell(&format!(
+                "{} has the settings of DSH 0.1, so this uses a profile of its own, {}, with a copy of them.",
+                home.display(),
+                profile.name
+            ));
+        }
         self.install(&profile, &launch)?;
         if let Some(remedy) = profile.remedy(&version)? {
             tell(&format!(
@@ -58,12 +68,14 @@ impl Args {
             ));
             launch.patches.insert(0, remedy);
         }
-        self.supervise(&launch)
+        self.supervise(&launch, &profile)
     }
 
     fn install(&self, profile: &WebProfile, launch: &Launch) -> Result<()> {
         let installation = profile.installation()?;
-        if matches!(installation, Installation::NoProfile | Installation::Absent) {
+        if matches!(installation, Installation::NoProfile | Installation::Absent)
+            && !profile.is_separate()
+        {
             tell(&format!(
                 "dshlens adds its plugin to DSH's web profile, {}. `dshlens web --uninstall` takes \
                  it out again.",
@@ -75,16 +87,16 @@ impl Args {
             );
         }
         if installation == Installation::NoProfile {
-            launch.create_web_profile()?;
+            launch.create_web_profile(profile.name)?;
         }
         let binary = std::env::current_exe().context("cannot find dshlens's own path")?;
         Ok(profile.install(&binary)?)
     }
 
     /// Runs DSH, which prints its own address, until it ends or a signal ends dshlens.
-    fn supervise(&self, launch: &Launch) -> Result<ExitCode> {
+    fn supervise(&self, launch: &Launch, profile: &WebProfile) -> Result<ExitCode> {
         let mut signals = Signals::new(signals::with_hangup(&[SIGINT, SIGTERM, SIGCHLD]))?;
-        let mut dsh = launch.start_web(self.port, !self.no_open)?;
+        let mut dsh = launch.start_web(profile.name, self.port, !self.no_open)?;
         for signal in signals.forever() {
             if signal != SIGCHLD {
                 return Ok(ExitCode::from(128 + signal as u8));
@@ -114,7 +126,19 @@ fn supported_version(launch: &Launch) -> Result<String> {
     Ok(version)
 }
 
-fn uninstall(profile: &WebProfile) -> Result<()> {
+fn uninstall(home: &Path) -> Result<()> {
+    for profile in WebProfile::all_in(home) {
+        if let Some(path) = profile.restore_old_settings()? {
+            tell(&format!("{} is back, for DSH 0.1 to read.", path.display()));
+        }
+        if !profile.is_separate() || profile.folder.exists() {
+            remove_plugin(&profile)?;
+        }
+    }
+    Ok(())
+}
+
+fn remove_plugin(profile: &WebProfile) -> Result<()> {
     let installation = profile.installation()?;
     profile.uninstall()?;
     let folder = profile.folder.display();

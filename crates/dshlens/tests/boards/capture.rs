@@ -45,8 +45,7 @@ fn a_card_appears_while_its_command_runs_and_resolves_only_on_evidence() {
     let [result, answer] = &tool_results(&world)[..] else { panic!("two results") };
     assert!(result.starts_with("[stderr]\nTraceback"), "{result}");
     assert!(result.ends_with("KeyError: 'pear'\n[exit code: 1]"), "{result}");
-    let app = world.project.join("app.py");
-    let entry = format!("at {}:2; from: sh ~/project/check.sh", app.display());
+    let entry = "at app.py:2; from: sh ~/project/check.sh";
     assert_eq!(*answer, format!("Errors: 1 active.\n1. KeyError: 'pear'\n   {entry}"));
 
     world.write("check.sh", "echo fine");
@@ -86,7 +85,10 @@ fn reading_is_no_failure_and_a_burst_is_read_whole_and_once() {
     world.write("old.log", "a.ts(1,1): error TS2304: Cannot find name 'old'.\n");
     let terminal = world.ready();
     terminal.turn("look", "Read.");
-    assert_eq!(last_tool_result(&world), "No active errors, and no command has succeeded yet.");
+    assert_eq!(
+        last_tool_result(&world),
+        "No active errors, but no check shows that the project is healthy."
+    );
 
     terminal.turn("flood", "Seen.");
     let answer = last_tool_result(&world);
@@ -121,7 +123,7 @@ fn output_that_no_spill_file_holds_is_said_to_be_lost() {
 }
 
 #[test]
-fn children_and_background_jobs_feed_their_sessions_board_and_no_other() {
+fn children_and_background_jobs_feed_the_projects_board_as_their_session() {
     let recovery = "echo 'Found 0 errors. Watching for file changes.'";
     let watcher =
         format!("{}; {}; {recovery}; sleep 600", complains_of("w"), until_exists("saved"));
@@ -147,8 +149,11 @@ fn children_and_background_jobs_feed_their_sessions_board_and_no_other() {
     terminal.wait_health("1 error");
 
     let second = world.ready();
+    second.wait_health("1 error");
     second.open_board("");
-    second.wait_for("Health is unknown.");
+    second.wait_selected("TS2304: Cannot find name kid.");
+    second.send("s");
+    second.wait_for_words("[0 active] 0 resolved 0 ignored this session");
 }
 
 #[test]

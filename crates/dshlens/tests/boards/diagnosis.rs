@@ -79,5 +79,5 @@ fn without_the_llm_service_only_diagnosis_fails() {
     terminal.send("d");
     terminal.wait_for("No diagnosis: this needs Harness's llm service, which is absent");
     terminal.send("r");
-    terminal.wait_health("healthy");
+    terminal.wait_for("marked as resolved");
 }

@@ -31,11 +31,11 @@ fn every_setting_applies_at_once_and_is_kept() {
     terminal.wait_health("3 errors");
     assert!(offers_the_tool(&world));
     set(&terminal, "maxActive", "2");
-    terminal.wait_health("2 errors");
     set(&terminal, "maxResolved", "0");
     set(&terminal, "maxIgnored", "1");
     terminal.open_board("");
-    terminal.send("ii");
+    terminal.wait_for("[3 active]");
+    terminal.send("iii");
     terminal.wait_for_words("[0 active] 0 resolved 1 ignored");
     terminal.wait_for("Cards dropped because a list was full: 2.");
     terminal.back_out(1);

@@ -34,7 +34,7 @@ fn assert_check(check: &Value, status: &str, detail: &str) {
 }
 
 fn with_web_plugin(world: &World) -> WebProfile {
-    world.launch().create_web_profile().unwrap();
+    world.launch().create_web_profile("web").unwrap();
     let profile = WebProfile::in_home(&world.dsh_home());
     profile.install(Path::new(BINARY)).unwrap();
     profile
@@ -43,7 +43,7 @@ fn with_web_plugin(world: &World) -> WebProfile {
 #[test]
 fn a_healthy_system_passes_and_the_key_stays_unseen() {
     let mut world = World::new(Script::new());
-    let path = format!("{}:/usr/bin:/bin", tools().join("bin").display());
+    let path = format!("{}:{}", tools().join("bin").display(), crate::support::system_path());
     world.environment.extend([("PATH", path.into()), ("DEEPSEEK_API_KEY", "sk-planted".into())]);
     with_web_plugin(&world);
     let (code, json) = run(&world, &["doctor", "--json"]);
@@ -69,18 +69,18 @@ fn each_fault_is_named_with_a_fix() {
     fs::write(profile.folder.join("node_modules/dshlens-plugin/dist/host.mjs"), "// older")
         .unwrap();
     world.write("../no-sandbox.mjs", NO_SANDBOX_PLUGIN);
-    let plugin =
-        json!([{"insert": [{"id": "no-sandbox", "name": world.home.join("no-sandbox.mjs")}]}]);
+    let plugin = json!([{"id": "settings", "disabled": true}, {"insert": [{"id": "no-sandbox", "name": world.home.join("no-sandbox.mjs")}]}]);
     world.write("../.dsh/profiles/dshlens/cordis.patch.yml", &plugin.to_string());
-    world.write("../.dsh/settings.yaml", "");
     // No second release of Codex is installed, so a program that gives another version stands in.
     world.write("../bin/codex", "#!/bin/sh\necho codex-cli 0.1.0\n");
     fs::set_permissions(world.home.join("bin/codex"), fs::Permissions::from_mode(0o755)).unwrap();
-    world.environment.insert("PATH", format!("{}/bin:/usr/bin:/bin", world.home.display()).into());
+    world.environment.insert(
+        "PATH",
+        format!("{}/bin:{}", world.home.display(), crate::support::system_path()).into(),
+    );
 
     let (code, checks) = doctor(&world, &[]);
     assert_eq!(code, Some(1));
-    assert_check(&checks["profile"], "warning", "settings.yaml");
     assert_check(&checks["seams"], "warning", "settings.update");
     assert_check(&checks["sandbox"], "failed", "shell commands fail");
     assert_check(&checks["key"], "failed", "no model route has an API key");

@@ -1,5 +1,8 @@
 //! `dshlens errors`, as a user runs it.
 
+#![allow(clippy::unwrap_used)]
+
+mod board;
 mod like_bare;
 mod like_bare_terminal;
 mod run;

@@ -89,6 +89,7 @@ fn output_that_cannot_be_written_is_a_failure() {
 fn under_nohup_a_hang_up_ends_nothing() {
     let script = "kill -HUP $PPID $$; echo alive";
     let mut nohup = std::process::Command::new("nohup");
+    nohup.env("XDG_STATE_HOME", env!("CARGO_TARGET_TMPDIR"));
     let printed =
         nohup.args([crate::DSHLENS, "errors", "run", "sh", "-c", script]).output().unwrap();
     assert_eq!((printed.status.code(), text(&printed.stdout)), (Some(0), "alive\n".into()));

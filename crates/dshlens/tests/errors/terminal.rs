@@ -15,7 +15,11 @@ use crate::{DSHLENS, TITLE, TYPE_ERROR, Watched};
 fn start(args: &[&str]) -> (Pty, Watched, Child) {
     let (terminal, device) = open().expect("a pty");
     terminal.resize(Size::new(30, 100)).expect("a size");
-    let command = Command::new(DSHLENS).arg("errors").args(args).env("NO_COLOR", "1");
+    let command = Command::new(DSHLENS)
+        .arg("errors")
+        .args(args)
+        .env("NO_COLOR", "1")
+        .env("XDG_STATE_HOME", env!("CARGO_TARGET_TMPDIR"));
     let child = command.spawn(device).expect("dshlens starts");
     let screen = File::from(terminal.as_fd().try_clone_to_owned().expect("a second handle"));
     (terminal, Watched::new(screen), child)
@@ -71,7 +75,11 @@ fn control_z_suspends_the_command_until_the_shell_continues_it() {
     let (mut terminal, device) = open().expect("a pty");
     let script = r#""$0" errors run -- sh -c 'echo pid $$.; read word; echo got $word; exit 3'
                     echo suspended; read _; fg"#;
-    let mut job_shell = Command::new("sh").args(["-mc", script, DSHLENS]).spawn(device).unwrap();
+    let mut job_shell = Command::new("sh")
+        .args(["-mc", script, DSHLENS])
+        .env("XDG_STATE_HOME", env!("CARGO_TARGET_TMPDIR"))
+        .spawn(device)
+        .unwrap();
     let mut screen = Watched::new(File::from(terminal.as_fd().try_clone_to_owned().unwrap()));
     let shown = screen.until(".\r\n");
     let pid = shown.trim_start_matches("pid ").trim_end_matches(['.', '\r', '\n']);

@@ -12,7 +12,7 @@ use std::time::{Duration, Instant};
 use dshlens_scripted::Reply;
 use serde_json::json;
 pub use terminal::{Terminal, keys};
-pub use world::{BINARY, World, tools};
+pub use world::{BINARY, World, system_path, tools};
 
 /// Only bounds a test that is going to fail, so it allows for a very busy machine.
 pub const PATIENCE: Duration = Duration::from_secs(60);

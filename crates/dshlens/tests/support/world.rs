@@ -6,6 +6,7 @@ use std::fs;
 use std::path::{Path, PathBuf};
 
 use dshlens_harness::launch::Launch;
+use dshlens_harness::log::{Log, Store};
 use dshlens_scripted::{Endpoint, Script};
 use serde_json::Value;
 use tempfile::TempDir;
@@ -19,6 +20,11 @@ pub fn tools() -> PathBuf {
     let tools = Path::new(env!("CARGO_MANIFEST_DIR")).join("../../.tools");
     assert!(tools.join("bin/dsh").exists(), "DSH is not installed: run `cargo xtask setup`");
     tools.canonicalize().unwrap()
+}
+
+/// A PATH with the system's programs, but no dshlens, DSH or other agent that is installed there.
+pub fn system_path() -> String {
+    tools().join("system").display().to_string()
 }
 
 pub struct World {
@@ -39,7 +45,7 @@ impl World {
         let endpoint = Endpoint::start(move |request| script.answer(request)).unwrap();
         let environment = BTreeMap::from([
             ("HOME", home.clone().into()),
-            ("PATH", "/usr/local/bin:/usr/bin:/bin".into()),
+            ("PATH", system_path().into()),
             ("TERM", "xterm-256color".into()),
             ("LANG", "C.UTF-8".into()),
             ("DSHLENS_DSH", tools().join("bin/dsh").into()),
@@ -97,6 +103,26 @@ impl World {
         let mut command = std::process::Command::new(program);
         command.env_clear().envs(&self.environment).current_dir(&self.project);
         command
+    }
+
+    /// What `dshlens errors list --all --json` prints in the project.
+    pub fn board(&self) -> Value {
+        let listed =
+            self.command(BINARY).args(["errors", "list", "--all", "--json"]).output().unwrap();
+        serde_json::from_slice(&listed.stdout).unwrap_or_else(|_| panic!("{listed:?}"))
+    }
+
+    /// Every row that DSH has written to the logs of the project's sessions.
+    pub fn logged(&self) -> String {
+        let mut rows = String::new();
+        for entry in Store::in_home(&self.dsh_home()).sessions_in(&self.project) {
+            let Ok(mut log) = Log::open(&entry.path) else { continue };
+            while let Ok(Some(row)) = log.next_row() {
+                rows += row;
+                rows += "\n";
+            }
+        }
+        rows
     }
 
     /// Any program, in an 80×24 terminal.

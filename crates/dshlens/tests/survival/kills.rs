@@ -53,6 +53,34 @@ fn the_terminal_resumes_whole_after_each_kill() {
     story.assert_only_these_stay(&[]);
 }
 
+/// Cards were once saved through DSH, a quarter of a second apart, and its death lost the rest.
+#[test]
+fn dshs_death_right_after_a_turn_loses_none_of_its_cards() {
+    let story = Story::new(&[], World::new);
+    let mut terminal = story.world.ready();
+    let dsh = story.pid_of(Victim::Dsh);
+    terminal.submit(&work(0));
+    terminal.wait_for("· exit 2");
+    processes::signal(dsh, Signal::KILL);
+    processes::signal(terminal.pid(), Signal::TERM);
+    terminal.exit_code();
+    assert_eq!(story.saved_cards().len(), 5);
+}
+
+#[test]
+fn ctrl_c_on_a_plain_dsh_web_loses_no_card() {
+    let story = Story::new(&[], ui::world);
+    drop(Ui::start(&story.world));
+    let mut ui = Ui::plain(&story.world);
+    ui.wait("status", "/sidecar/state", "running");
+    let created = call_dsh(&ui, "session/create", json!({"cwd": story.world.project}));
+    prompt(&ui, created["sessionId"].as_str().unwrap(), &work(0));
+    assert!(eventually(|| story.world.endpoint.requests().len() == 2));
+    ui.stop(Signal::INT);
+    story.assert_only_these_stay(&[]);
+    assert_eq!(story.saved_cards().len(), 5);
+}
+
 /// Returns false if dshlens ends instead of offering one.
 fn accept_restart(story: &Story, terminal: &Terminal) -> bool {
     let is_running = || story.processes().iter().any(|(pid, _)| *pid == terminal.pid());
@@ -92,12 +120,7 @@ fn the_web_ui_resumes_whole_after_each_kill() {
     let mut ui = Ui::start(world);
     let created = call_dsh(&ui, "session/create", json!({"cwd": world.project}));
     let session = created["sessionId"].as_str().unwrap();
-    let prompt = |ui: &Ui, text: String| {
-        let content = json!([{"type": "text", "text": text}]);
-        let request =
-            json!({"requestId": text, "sessionId": session, "mode": "queue", "content": content});
-        call_dsh(ui, "session/prompt", request);
-    };
+    let prompt = |ui: &Ui, text: String| prompt(ui, session, &text);
     ui.wait("status", "/sidecar/state", "running");
     prompt(&ui, work(0));
     prompt(&ui, check(0));
@@ -144,6 +167,13 @@ fn the_web_ui_resumes_whole_after_each_kill() {
     }
     ui.stop(Signal::TERM);
     story.assert_only_these_stay(&[]);
+}
+
+fn prompt(ui: &Ui, session: &str, text: &str) {
+    let content = json!([{"type": "text", "text": text}]);
+    let request =
+        json!({"requestId": text, "sessionId": session, "mode": "queue", "content": content});
+    call_dsh(ui, "session/prompt", request);
 }
 
 /// Makes the call that DSH's own page would.

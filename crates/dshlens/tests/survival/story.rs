@@ -6,12 +6,11 @@ use std::os::unix::fs::symlink;
 use std::path::PathBuf;
 use std::process::Command;
 use std::thread::sleep;
-use std::time::{Duration, Instant};
+use std::time::{Duration, Instant, SystemTime};
 
-use dshlens_errors::Card;
 use dshlens_scripted::Script;
 use rustix::process::{Pid, Signal, kill_process};
-use serde_json::{Value, json};
+use serde_json::json;
 
 use crate::support::{BINARY, PATIENCE, World, eventually, say, tools};
 
@@ -75,6 +74,11 @@ pub(crate) fn check(turn: usize) -> String {
     format!("#check {turn}.")
 }
 
+/// Fails with five errors that no other turn has.
+const CHECK: &str = "touch running-$1; sleep 0.3
+    for name in a b c d e; do echo \"t$1.ts(3,1): error TS2304: Cannot find name '$name'.\"; sleep 0.01; done
+    exit 2";
+
 pub(crate) struct Story {
     pub(crate) world: World,
 }
@@ -82,10 +86,7 @@ pub(crate) struct Story {
 impl Story {
     pub(crate) fn new(points: &[Point], world: fn(Script) -> World) -> Self {
         let script = (0..=points.len()).fold(Script::new(), |script, turn| {
-            let command = format!(
-                "touch running-{turn}; sleep 0.3; for line in 1 2 3 4 5; do python3 -c \
-                 \"print('t{turn}.ts($line,1): error TS2304: Cannot find name x.')\"; done; exit 2"
-            );
+            let command = format!("sh check.sh {turn}");
             let working = say("Some words. ".repeat(30))
                 .call("bash", json!({"command": command, "description": "Run it"}))
                 .paced(24, Duration::from_millis(20));
@@ -94,6 +95,7 @@ impl Story {
         });
         // Started by these names, every process can be told from those of other tests.
         let mut world = world(script);
+        world.write("check.sh", CHECK);
         let (dsh, sidecar) = (world.home.join("dsh"), world.home.join("sidecar"));
         symlink(tools().join("bin/dsh"), &dsh).unwrap();
         symlink(BINARY, &sidecar).unwrap();
@@ -138,13 +140,13 @@ impl Story {
     /// Lets `begin` set the session going, and kills `pid` at the point.
     pub(crate) fn kill(&self, pid: u32, point: Point, begin: impl FnOnce()) {
         eprintln!("{point:?}");
-        let (before, start) = (self.card_files(), Instant::now());
+        let (before, start) = (self.store_state(), Instant::now());
         begin();
         let has_come = || match point.moment {
             Moment::Boot | Moment::Prompt | Moment::Exit => true,
             Moment::Streaming => self.request_with(&work(point.turn)).is_some(),
             Moment::Command => self.world.project.join(format!("running-{}", point.turn)).exists(),
-            Moment::SavingCards => !self.card_files().is_subset(&before),
+            Moment::SavingCards => self.store_state() != before,
         };
         // A save is over sooner than `eventually` looks twice.
         while !has_come() {
@@ -156,24 +158,18 @@ impl Story {
         assert!(killed.is_ok() || point.moment == Moment::Exit, "it had ended by itself");
     }
 
-    /// Half-written ones too.
-    fn card_files(&self) -> BTreeSet<PathBuf> {
-        let entries = |folder: PathBuf| fs::read_dir(folder).into_iter().flatten().flatten();
-        let domains = entries(self.world.dsh_home().join("storages"));
-        domains
-            .flat_map(|domain| entries(domain.path().join("cards")))
-            .map(|it| it.path())
-            .collect()
+    /// Changes as soon as a write to the project's board begins.
+    fn store_state(&self) -> BTreeSet<(PathBuf, Option<SystemTime>)> {
+        let files =
+            fs::read_dir(self.world.state_folder().join("boards")).into_iter().flatten().flatten();
+        files.map(|file| (file.path(), file.metadata().and_then(|it| it.modified()).ok())).collect()
     }
 
-    /// The saved cards' fingerprints. Each record must be whole.
+    /// The saved cards' fingerprints.
     pub(crate) fn saved_cards(&self) -> BTreeSet<String> {
-        let open = |path: PathBuf| {
-            let stored: Value = serde_json::from_slice(&fs::read(path).unwrap()).unwrap();
-            Card::from_record(stored["record"].as_str().unwrap()).unwrap().fingerprint.to_string()
-        };
-        let is_record = |path: &PathBuf| path.extension().is_some_and(|it| it == "json");
-        self.card_files().into_iter().filter(is_record).map(open).collect()
+        let board = self.world.board();
+        let cards = board["cards"].as_array().unwrap().iter();
+        cards.map(|card| card["fingerprint"].as_str().unwrap().to_owned()).collect()
     }
 
     fn request_with(&self, prompt: &str) -> Option<Vec<String>> {

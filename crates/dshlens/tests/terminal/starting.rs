@@ -47,9 +47,10 @@ fn what_is_entered_while_dsh_boots_can_be_taken_back_and_runs_in_order() {
 fn it_works_in_the_named_directory_with_the_dsh_on_path() {
     let mut world = World::new(Script::new().on("error", [bash("pwd")]));
     world.environment.remove("DSHLENS_DSH");
-    world
-        .environment
-        .insert("PATH", format!("{}:/usr/bin:/bin", tools().join("bin").display()).into());
+    world.environment.insert(
+        "PATH",
+        format!("{}:{}", tools().join("bin").display(), crate::support::system_path()).into(),
+    );
     world.write("a b é/file", "");
     let mut terminal = world.start(&["-C", "a b é", "--", "error"]);
     terminal.wait_for("/project/a b é\n\nDone.");
@@ -93,7 +94,11 @@ fn world_without_dsh(wheels: &std::path::Path) -> World {
     let python = std::path::PathBuf::from(String::from_utf8(python.stdout).unwrap().trim());
     world.environment.remove("DSHLENS_DSH");
     world.environment.extend([
-        ("PATH", format!("{}:/usr/bin:/bin", python.parent().unwrap().display()).into()),
+        (
+            "PATH",
+            format!("{}:{}", python.parent().unwrap().display(), crate::support::system_path())
+                .into(),
+        ),
         ("PIP_NO_INDEX", "1".into()),
         ("PIP_FIND_LINKS", wheels.into()),
     ]);
@@ -153,13 +158,16 @@ fn settings_and_other_profiles_are_left_alone() {
         world.write(&format!("../.dsh/{path}"), text);
     }
     let mut terminal = world.ready();
-    terminal.wait_for_words("settings.yaml is left for your own DSH profile to import");
     terminal.turn("hello", "Done.");
     terminal.quit();
     for (path, text) in files {
         assert_eq!(fs::read_to_string(world.dsh_home().join(path)).unwrap(), text);
     }
     assert_eq!(fs::read_dir(world.dsh_home().join("profiles/web")).unwrap().count(), 1);
+
+    let terminal = world.start(&["/settings maxActive 7"]);
+    terminal.wait_for("maxActive is now 7.");
+    assert!(world.dsh_home().join("settings.yaml").exists());
 }
 
 #[test]

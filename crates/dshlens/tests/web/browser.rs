@@ -46,10 +46,16 @@ impl Browser {
 
     /// A new tab, past DSH's welcome.
     pub(crate) fn open(&self, ui: &Ui) -> Page<'_> {
+        let page = self.open_bare(ui);
+        page.wait(BADGE);
+        page
+    }
+
+    /// A new tab, which need not show the HUD.
+    pub(crate) fn open_bare(&self, ui: &Ui) -> Page<'_> {
         let page =
             Page { browser: self, index: self.call(&Value::Null, "open", &json!([])).unwrap() };
         page.call("goto", json!([ui.url]));
-        page.wait(BADGE);
         page
     }
 

@@ -14,7 +14,7 @@ use crate::browser::{BADGE, Browser};
 use crate::support::{BINARY, World, keys, processes, tools};
 use crate::ui::{Ui, key_error, plugin_source, profile, world};
 
-fn tree(folder: &Path) -> BTreeMap<PathBuf, Vec<u8>> {
+pub(crate) fn tree(folder: &Path) -> BTreeMap<PathBuf, Vec<u8>> {
     let mut files = BTreeMap::new();
     for path in fs::read_dir(folder).unwrap().map(|entry| entry.unwrap().path()) {
         if path.is_dir() {
@@ -25,7 +25,7 @@ fn tree(folder: &Path) -> BTreeMap<PathBuf, Vec<u8>> {
     files
 }
 
-fn web(world: &World, args: &[&str]) -> (Option<i32>, String) {
+pub(crate) fn web(world: &World, args: &[&str]) -> (Option<i32>, String) {
     let output = world.command(BINARY).arg("web").args(args).output().unwrap();
     (output.status.code(), String::from_utf8(output.stderr).unwrap())
 }
@@ -119,7 +119,8 @@ fn the_tarball_holds_only_the_plugin_and_finds_dshlens_on_path() {
     for folder in [&in_workspace, &world.project] {
         fs::copy(BINARY, folder.join("dshlens")).unwrap();
     }
-    let path = format!("{}:.:{}:/usr/bin:/bin", in_workspace.display(), bin.display());
+    let path =
+        format!("{}:.:{}:{}", in_workspace.display(), bin.display(), crate::support::system_path());
     world.environment.insert("PATH", path.into());
     world.environment.insert("npm_config_offline", "true".into());
     world.environment.insert("npm_config_update_notifier", "false".into());

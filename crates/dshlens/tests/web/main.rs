@@ -10,6 +10,7 @@ mod failing;
 mod hud;
 mod install;
 mod instructions;
+mod old_dsh;
 mod panel;
 mod routes;
 mod settings;

@@ -72,7 +72,7 @@ impl Ui {
         Self::spawn(world, dsh.args(world.arguments(&["--no-open", "--port", "0"])))
     }
 
-    fn spawn(world: &World, command: &mut Command) -> Self {
+    pub(crate) fn spawn(world: &World, command: &mut Command) -> Self {
         let (stdout, stderr) = (world.home.join("stdout.txt"), world.home.join("stderr.txt"));
         command.stdin(Stdio::null()).stdout(fs::File::create(&stdout).unwrap());
         let child = command.stderr(fs::File::create(&stderr).unwrap()).spawn().unwrap();
@@ -95,6 +95,10 @@ impl Ui {
 
     pub(crate) fn pid(&self) -> u32 {
         self.child.id()
+    }
+
+    pub(crate) fn is_running(&mut self) -> bool {
+        self.child.try_wait().unwrap().is_none()
     }
 
     pub(crate) fn said(&self) -> String {

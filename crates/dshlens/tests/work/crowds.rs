@@ -47,12 +47,23 @@ fn it_stays_usable_at_forty_columns_with_more_rows_than_the_window() {
     assert_eq!(terminal.text().matches("Work · ").count(), 1, "a frame overflowed the window");
 
     for (columns, rows) in [(20, 5), (8, 3), (40, 12)] {
+        let written = terminal.raw().len();
         terminal.resize(columns, rows);
         terminal.send(keys::DOWN);
-        std::thread::sleep(Duration::from_millis(200));
+        terminal.wait_until("a frame of the new size", |terminal| terminal.raw().len() > written);
     }
     terminal.wait_status("background · 7 subagents");
 }
+
+/// Makes the file `all-wait` once eight agents are held between steps while DSH's output is blocked.
+const WATCH_STEPS: &str = "import { writeFileSync } from 'node:fs';
+    export function apply(ctx) {
+      let held = 0;
+      ctx.on('agent/pre-step', async (_step, next) => {
+        if (++held === 8 && process.stdout.writableNeedDrain) writeFileSync('all-wait', '');
+        return next().finally(() => held--);
+      }, { prepend: true });
+    }";
 
 #[test]
 fn children_wait_for_a_terminal_that_has_stopped_reading_and_nothing_is_lost() {
@@ -67,7 +78,8 @@ fn children_wait_for_a_terminal_that_has_stopped_reading_and_nothing_is_lost() {
     let start = (1..=8).fold(Reply::new(), |start, number| {
         start.delegate("subagent", &format!("Child {number}"), "@flood")
     });
-    let world = World::new(Script::new().on("@go", [start]).on("@flood", steps));
+    let mut world = World::new(Script::new().on("@go", [start]).on("@flood", steps));
+    world.add_plugin("watch-steps", WATCH_STEPS);
     let terminal = world.start(&["@go"]);
     terminal.wait_status("background · 8 subagents");
     let requests = || world.endpoint.requests().len();
@@ -75,10 +87,8 @@ fn children_wait_for_a_terminal_that_has_stopped_reading_and_nothing_is_lost() {
 
     processes::signal(terminal.pid(), Signal::STOP);
     flood.open();
-    let mut seen = 0;
-    while std::mem::replace(&mut seen, requests()) != seen {
-        std::thread::sleep(Duration::from_secs(3));
-    }
+    assert!(eventually(|| world.project.join("all-wait").exists()), "the children never waited");
+    let seen = requests();
     processes::signal(terminal.pid(), Signal::CONT);
     assert!(seen <= 2 + 8 * 3, "{seen} requests were made for a reader that had stopped");
 

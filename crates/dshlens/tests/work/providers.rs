@@ -81,7 +81,8 @@ fn package(world: &World, name: &str, mut environment: Value) -> Value {
     fs::create_dir_all(&folder).unwrap();
     fs::copy(source.join(&file), folder.join(&file)).unwrap();
     std::os::unix::fs::symlink(source.join("node_modules"), folder.join("node_modules")).unwrap();
-    environment["PATH"] = format!("{}:/usr/bin:/bin", tools().join("bin").display()).into();
+    environment["PATH"] =
+        format!("{}:{}", tools().join("bin").display(), crate::support::system_path()).into();
     json!({"id": "provider", "name": folder.join(file), "config": {"env": environment}})
 }
 

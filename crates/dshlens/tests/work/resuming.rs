@@ -3,7 +3,7 @@
 use dshlens_scripted::{Gate, Reply, Script};
 use rustix::process::Signal;
 
-use crate::support::{World, bash, keys, processes, say};
+use crate::support::{World, bash, eventually, keys, processes, say};
 use crate::view::Starts;
 use crate::workflows::workflow;
 
@@ -32,7 +32,13 @@ fn finished_work_comes_back_and_what_died_with_dsh_does_not_run() {
     terminal.open_work();
     terminal.wait_active("Slow look", &["writing"]);
     // DSH writes its log a moment after the events.
-    std::thread::sleep(std::time::Duration::from_secs(1));
+    let is_job = |row: &str, command| row.contains("job/registered") && row.contains(command);
+    assert!(eventually(|| {
+        let log = world.logged();
+        let has_jobs =
+            ["sleep 600", "sleep 601"].iter().all(|it| log.lines().any(|row| is_job(row, it)));
+        has_jobs && log.lines().any(|row| row.contains("user/message") && row.contains("@slow"))
+    }));
 
     processes::signal(terminal.dsh_pid(), Signal::KILL);
     terminal.wait_status("DSH stopped");

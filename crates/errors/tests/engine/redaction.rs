@@ -230,6 +230,7 @@ fn labelled_texts() -> Vec<String> {
         include_str!("../redaction/addresses-and-commands.txt"),
         include_str!("../redaction/clients-and-tools.txt"),
         include_str!("../redaction/dumps-and-settings.txt"),
+        include_str!("../redaction/services-and-runtimes.txt"),
         include_str!("../redaction/source-and-scripts.txt"),
     ];
     let filled = (files.concat())

@@ -56,7 +56,6 @@ pub use tools::*;
 pub use web::*;
 pub use work::*;
 
-
 pub const VERSION: u32 = 1;
 
 /// The parameters of a method that the plugin serves.

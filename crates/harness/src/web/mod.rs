@@ -1,17 +1,22 @@
 //! The plugin's place in DSH's own `web` profile, which belongs to the user.
 //!
 //! Installing adds one name to the profile's manifest, the package, and a folder of dshlens's own.
-//! Uninstalling takes exactly those away.
+//! Uninstalling takes exactly those away. A home that DSH 0.1 uses gets a separate profile, since
+//! that DSH would read what a later one saves in `web`.
 
 use std::path::{Path, PathBuf};
+use std::time::Duration;
 use std::{fs, io};
 
 use serde_json::{Value, json};
 
-use crate::pin;
 use crate::profile::{self, Error, PACKAGE};
+use crate::{old_settings, pin};
 
-pub const PROFILE: &str = "web";
+const SHARED: &str = "web";
+const SEPARATE: &str = "dshlens-web";
+/// How soon after the plugin was installed a boot by release 0.1.0 had renamed `settings.yaml`.
+const FIRST_BOOT: Duration = Duration::from_secs(120);
 const OWN_FOLDER: &str = ".dshlens";
 /// The plugin reads it, to start the dshlens that installed it.
 const RECEIPT: &str = "installed.json";
@@ -19,7 +24,9 @@ const RECEIPT_VERSION: u64 = 1;
 const REMEDY: (&str, &str) = ("wheel-remedy.patch.yml", include_str!("wheel-remedy.patch.yml"));
 
 pub struct WebProfile {
+    pub name: &'static str,
     pub folder: PathBuf,
+    home: PathBuf,
 }
 
 #[derive(Debug, Clone, Copy, PartialEq, Eq)]
@@ -34,8 +41,56 @@ pub enum Installation {
 }
 
 impl WebProfile {
+    /// The one that `dshlens web` starts.
     pub fn in_home(home: &Path) -> Self {
-        Self { folder: home.join("profiles").join(PROFILE) }
+        Self::named(if old_settings::exist_in(home) { SEPARATE } else { SHARED }, home)
+    }
+
+    /// Each that may hold the plugin.
+    pub fn all_in(home: &Path) -> [Self; 2] {
+        [SHARED, SEPARATE].map(|name| Self::named(name, home))
+    }
+
+    fn named(name: &'static str, home: &Path) -> Self {
+        Self { name, folder: home.join("profiles").join(name), home: home.to_owned() }
+    }
+
+    pub fn is_separate(&self) -> bool {
+        self.name == SEPARATE
+    }
+
+    /// Makes the separate profile if need be, and returns the patch that it must boot with.
+    pub fn prepare_separate(&self) -> Result<PathBuf, Error> {
+        if self.installation()? == Installation::NoProfile {
+            let bundles = ["@deepseek-ai/dsh-base", "@deepseek-ai/dsh-web-app"];
+            let manifest = json!({"private": true, "dsh": {"profile": {"bundles": bundles}}});
+            profile::write_if_changed(
+                &self.folder.join(profile::MANIFEST),
+                &format!("{manifest:#}\n"),
+            )?;
+        }
+        let own = self.folder.join(OWN_FOLDER);
+        old_settings::offer_copy(&self.home, &own)?;
+        let rows = json!(old_settings::redirect_to(&own)?);
+        let patch = own.join("settings.patch.json");
+        profile::write_if_changed(&patch, &format!("{rows:#}\n")).map(|()| patch)
+    }
+
+    /// Puts back the `settings.yaml` that release 0.1.0 had DSH rename, and returns its path.
+    pub fn restore_old_settings(&self) -> Result<Option<PathBuf>, Error> {
+        let imported = self.home.join(old_settings::IMPORTED);
+        let installed = fs::metadata(self.folder.join(OWN_FOLDER)).and_then(|it| it.created());
+        let delay = renamed_at(&imported).zip(installed.ok());
+        let delay = delay.and_then(|(renamed, installed)| renamed.duration_since(installed).ok());
+        // At any other time it was the user's own DSH, which has no more use for the file.
+        if old_settings::exist_in(&self.home) || delay.is_none_or(|delay| delay > FIRST_BOOT) {
+            return Ok(None);
+        }
+        let path = self.home.join(old_settings::FILE);
+        match fs::rename(imported, &path) {
+            Ok(()) => Ok(Some(path)),
+            Err(cause) => Err(Error::Write { path, cause }),
+        }
     }
 
     pub fn installation(&self) -> Result<Installation, Error> {
@@ -100,6 +155,16 @@ impl WebProfile {
     fn own(&self, name: &str) -> PathBuf {
         self.folder.join(OWN_FOLDER).join(name)
     }
+}
+
+/// A rename sets the time at which a file's status last changed.
+fn renamed_at(path: &Path) -> Option<std::time::SystemTime> {
+    use std::os::unix::fs::MetadataExt;
+
+    let status = fs::metadata(path).ok()?;
+    let since_epoch =
+        Duration::new(status.ctime().try_into().ok()?, status.ctime_nsec().try_into().ok()?);
+    Some(std::time::UNIX_EPOCH + since_epoch)
 }
 
 fn stored_version(receipt: &Path) -> Option<u64> {
