@@ -26,20 +26,28 @@ pub(crate) enum Command {
     /// Run a command, note its cards as they appear, and exit as it does
     Run(run::Args),
     /// Print the project's board; exit 1 if a card is active
+    #[command(after_help = "Examples:\n  dshlens errors list --all")]
     List(board::ListArgs),
     /// Print one card in full
+    #[command(after_help = "Examples:\n  dshlens errors show 3fa9")]
     Show(board::ShowArgs),
     /// Mark cards as fixed
+    #[command(after_help = "Examples:\n  dshlens errors resolve 3fa9 c01d")]
     Resolve(board::CardArgs),
     /// Make resolved or stale cards active again
+    #[command(after_help = "Examples:\n  dshlens errors reopen 3fa9")]
     Reopen(board::CardArgs),
     /// Hide cards, also when they recur
+    #[command(after_help = "Examples:\n  dshlens errors ignore 3fa9")]
     Ignore(board::CardArgs),
     /// Stop hiding cards
+    #[command(after_help = "Examples:\n  dshlens errors unignore 3fa9")]
     Unignore(board::CardArgs),
     /// Remove the project's cards
+    #[command(after_help = "Examples:\n  dshlens errors clear --resolved")]
     Clear(board::ClearArgs),
     /// Show the project's board as it changes
+    #[command(after_help = "Examples:\n  dshlens errors watch")]
     Watch(watch::Args),
 }
 

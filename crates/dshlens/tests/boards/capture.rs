@@ -130,10 +130,11 @@ fn children_and_background_jobs_feed_the_projects_board_as_their_session() {
     let delegate = json!({"description": "Check it", "prompt": "child's task"});
     let child_ends = Gate::default();
     let script = Script::new()
-        .on("child's task", [bash(&fails_with("kid")), ask_for_errors(), say("").wait(&child_ends)])
+        .on("child's task", [bash("sh kid.sh"), ask_for_errors(), say("").wait(&child_ends)])
         .on("#watch", [in_background(&watcher), say("Watching.")])
         .on("#delegate", [Reply::new().call("subagent", delegate), say("Delegated.")]);
     let world = World::new(script);
+    world.write("kid.sh", &fails_with("kid"));
     let terminal = world.ready();
     terminal.submit("#watch");
     terminal.wait_for("Watching.\n");

@@ -57,7 +57,7 @@ fn cards_are_listed_searched_filtered_and_moved_between_lists() {
     terminal.send("cr");
     terminal.wait_for_words("[2 active] 0 resolved 0 ignored");
     terminal.send("ca");
-    terminal.wait_for("Health is unknown.");
+    terminal.wait_for("Health is unknown");
     assert!(!terminal.status().contains("error"));
 }
 

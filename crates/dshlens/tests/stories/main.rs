@@ -34,6 +34,11 @@ fn basics() {
 }
 
 #[test]
+fn detours() {
+    play_all("detours.toml");
+}
+
+#[test]
 fn fixing() {
     play_all("fixing.toml");
 }

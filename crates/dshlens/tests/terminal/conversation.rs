@@ -25,7 +25,7 @@ fn a_reply_streams_as_markdown_after_its_reasoning() {
     terminal.wait_for("The end.");
     terminal.wait_for("idle · deepseek-flash · workspace-write · 130 tokens · 0% context");
     terminal.wait_for(
-        "› hello\n\nLet me think.\n\nSo far\nPlan\n\n• one\n• two\n\n┌ rust\nfn main() {}\n└\n\n\
+        "› hello\n\n· Thought: Let me think.\n\nSo far\nPlan\n\n• one\n• two\n\n┌ rust\nfn main() {}\n└\n\n\
          名前     │ n\n─────────┼──\n你好世界 │ 1\nab       │ 2\n",
     );
     assert!(terminal.raw().contains("\x1b[0;35mfn"), "the keyword is not highlighted");

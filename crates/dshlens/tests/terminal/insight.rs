@@ -18,7 +18,7 @@ fn context_usage_and_todos_show_what_harness_publishes() {
     let terminal = world.ready();
     terminal.turn("/usage", "No tokens have been used yet.");
     terminal.turn("go", "Done.");
-    terminal.wait_for("Update todo list\n  │ ✓ Read the code\n  │ ▸ Fix the bug\n  │ ○ Ship it");
+    terminal.wait_for("Todos · 1 of 3 done\n  │ ✓ Read the code\n  │ ▸ Fix the bug\n  │ ○ Ship it");
     terminal.turn("/todos", "Todos\n  ✓ Read the code\n  ▸ Fix the bug\n  ○ Ship it");
     terminal.turn("/usage", "Tokens 390 in all · 16% of the input came from the cache");
     terminal.wait_for_words("300 77% cache read");

@@ -82,10 +82,10 @@ fn sessions_that_got_no_prompt_are_not_left_behind() {
 }
 
 #[test]
-fn an_error_before_100_kb_of_a_commands_output_reaches_the_board_and_the_agent() {
+fn an_error_before_a_megabyte_of_a_commands_output_reaches_the_board_and_the_agent() {
     let world = World::new(Script::new());
     let terminal = world.ready();
-    let command = "!python3 -c '{}[\"cou\" + \"pon\"]' 2>&1; yes padding | head -c 100000; exit 1";
+    let command = "!python3 -c '{}[\"cou\" + \"pon\"]' 2>&1; yes padding | head -c 1000000; exit 1";
     terminal.turn(command, "exit 1");
     terminal.wait_for("KeyError: 'coupon'");
     terminal.turn("why?", "Done.");

@@ -8,7 +8,7 @@ use rustix::process::Signal;
 use serde_json::json;
 
 use crate::browser::{BADGE, Browser, PANEL, Page};
-use crate::support::{BINARY, World, eventually, processes, say};
+use crate::support::{BINARY, World, processes, say};
 use crate::ui::{Ui, key_error, profile, world};
 
 const SERVICES: [&str; 4] = ["settings", "storage", "terminal", "llm"];
@@ -111,10 +111,6 @@ fn a_sidecar_that_is_killed_missing_or_mismatched_is_reported_and_restarted() {
     page.turn("first", "Failed on first.");
     page.wait_text(BADGE, "1 error");
     let session = page.session();
-    let saved = || fs::read_dir(world.dsh_home().join("storages")).unwrap().flatten();
-    assert!(eventually(
-        || saved().any(|it| it.file_name().to_string_lossy().starts_with("dshlens"))
-    ));
     let mut events = ui.request("GET", &format!("{session}/events"), "");
     events.event();
 

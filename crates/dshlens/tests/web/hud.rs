@@ -204,7 +204,7 @@ fn the_hud_moves_stays_in_the_window_and_needs_no_mouse() {
     assert_eq!(page.bounds(PANEL)[0], placed[0] - 16.0);
     press("Tab ArrowRight");
     page.wait(".dl-matrix");
-    press("ArrowLeft Tab Tab Tab Tab Tab Tab ArrowDown Enter Tab Enter");
+    press("ArrowLeft Tab Tab Tab Tab Tab Tab Tab ArrowDown Enter Tab Enter");
     wait_lists(&page, [1, 1, 0]);
     page.wait(&format!("{} .dl-summary:focus", card("KeyError")));
     press("Tab Tab Tab Tab ArrowDown");

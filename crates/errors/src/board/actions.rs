@@ -84,9 +84,7 @@ impl Board {
         if card.status == Status::Active && !card.tracking.is_one_off() {
             self.standing.pass = None;
         }
-        if let Some(card) = self.relist(id, Status::Resolved, now) {
-            card.resolution = Some(Resolution { at: now, evidence: Evidence::User });
-        }
+        self.set_resolution(id, Status::Resolved, Resolution { at: now, evidence: Evidence::User });
         Ok(())
     }
 

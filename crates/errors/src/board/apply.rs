@@ -161,9 +161,7 @@ impl Board {
         let Some(card) = self.card(id).filter(|card| card.resolution.is_none()) else { return };
         let status =
             if card.status == Status::Ignored { Status::Ignored } else { Status::Resolved };
-        if let Some(card) = self.relist(id, status, now) {
-            card.resolution = Some(Resolution { at: now, evidence });
-        }
+        self.set_resolution(id, status, Resolution { at: now, evidence });
     }
 
     /// Of the cards of other runs, the trials speak for those that were last seen by `since`.

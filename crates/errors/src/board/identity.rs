@@ -4,7 +4,7 @@ use std::cmp::Reverse;
 
 use super::Board;
 use crate::card::{Card, CardId, Status};
-use crate::check::TestId;
+use crate::check::{Purpose, TestId};
 use crate::files::has_suffix;
 use crate::report::Occurrence;
 use crate::tracking::{Detail, Stage, Traits};
@@ -35,6 +35,10 @@ impl Board {
         if let Some(repeated) = self.cards.iter().filter(has_key).find(is_taken) {
             return Some(repeated.fingerprint);
         }
+        let has_other_values = |card: &&Card| is_another_case_of(card, occurrence);
+        if let Some(repeated) = self.cards.iter().filter(is_taken).find(has_other_values) {
+            return Some(repeated.fingerprint);
+        }
         let rank = |card: &Card| {
             let is_foreign = is_apart && card.tracking.shown.run != occurrence.round.run;
             let likeness = likeness(card, occurrence).filter(|_| !is_foreign || has_key(&card))?;
@@ -60,6 +64,19 @@ impl Board {
 
 fn line_of(card: &Card) -> u32 {
     card.location.as_ref().and_then(|location| location.line).unwrap_or(0)
+}
+
+/// Whether one run of the tests has reached the card's line again, with other values.
+fn is_another_case_of(card: &Card, occurrence: &Occurrence) -> bool {
+    let fault = &*occurrence.fault;
+    let old = &card.tracking.traits;
+    occurrence.witnesses.iter().any(|witness| witness.check.purpose == Purpose::Tests)
+        && old.stage == Stage::Run
+        && line_of(card) > 0
+        && card.location == fault.location
+        && card.root_cause.kind == fault.root_cause.kind
+        && card.root_cause.kind.is_some()
+        && says_much_the_same(card, fault, old)
 }
 
 /// Whether two values are equal, if both are known.

@@ -17,7 +17,7 @@ pub(crate) use health::Standing;
 pub use health::{Health, Pass};
 use serde::{Deserialize, Serialize};
 
-use crate::card::{Card, CardId, Status, UnixMillis};
+use crate::card::{Card, CardId, Resolution, Status, UnixMillis};
 
 /// A full list keeps cards this recent rather than a new one: in a flood of errors the first ones
 /// are the cause of the rest.
@@ -244,6 +244,16 @@ impl Board {
             return None;
         }
         members().min_by_key(|card| (card.status != Status::Stale, card.updated, card.revision))
+    }
+
+    /// Ends the resolving of a card, which a board that keeps no resolved cards drops.
+    fn set_resolution(&mut self, id: CardId, status: Status, resolution: Resolution) {
+        if let Some(card) = self.relist(id, status, resolution.at) {
+            card.resolution = Some(resolution);
+        }
+        if status == Status::Resolved && self.limits.max_resolved == 0 {
+            self.retain(|card| card.fingerprint != id);
+        }
     }
 
     fn make_room(&mut self, status: Status) {

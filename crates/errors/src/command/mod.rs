@@ -121,8 +121,10 @@ impl Plan {
 
     pub(crate) fn only_reads(&self) -> bool {
         let heard = |step: &&Step| !matches!(step.role, Role::Silent | Role::Script { .. });
-        let mut heard = self.steps.iter().filter(heard).peekable();
-        heard.peek().is_some() && heard.all(|step| !step.does_work())
+        let heard: Vec<&Step> = self.steps.iter().filter(heard).collect();
+        // A script that only says "ok" has still run.
+        let is_own_output = |step: &&Step| step.is_in_script && matches!(step.role, Role::Echoes(_));
+        !heard.iter().all(is_own_output) && heard.iter().all(|step| !step.does_work())
     }
 
     /// The steps that can have faults of their own, with their indexes.

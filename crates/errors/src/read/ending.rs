@@ -148,9 +148,13 @@ fn explain_failures(run: &mut Run, ending: &Ending, exit: Exit, accused: Option<
     };
     let is_chore = |step: &usize| plan.steps[*step].check.purpose == Purpose::Chore;
     let hidden = with_status(Status::Hidden).rfind(|step| !is_chore(step));
-    let failed = with_status(Status::Failed).next_back();
-    let accused =
-        accused.filter(|&step| !has_fault(run, step) && ending.statuses[step] != Status::Passed);
+    // As in `./jest || npx jest`.
+    let was_retried = |&step: &usize| {
+        let is_retry = |later: usize| later > step && plan.steps[later].check.tool == plan.steps[step].check.tool;
+        with_status(Status::Passed).any(is_retry)
+    };
+    let failed = with_status(Status::Failed).rfind(|step| !was_retried(step));
+    let accused = accused.filter(|&step| !has_fault(run, step) && ending.statuses[step] != Status::Passed && !was_retried(&step));
     match ending.outcome {
         Outcome::Failed if !run.sightings.shows_fault() || !run.explained => {
             let last = plan.working_steps().next_back().map(|it| it.0);

@@ -217,8 +217,14 @@ impl Block for Failure {
 
     fn finish(mut self: Box<Self>, emit: Emit) {
         self.settle();
-        let Self { test, chain, native, remark, location, .. } = *self;
-        let mut emit = |finding| emit(Finding { test: test.clone(), ..finding });
+        let Self { test, chain, native, remark, location, is_placed, .. } = *self;
+        let mut emit = |mut finding: Finding| {
+            // `--tb=line` names no test, and may name only a library's line. Its summary says more.
+            if is_placed && test.is_none() && finding.location.is_none() {
+                finding.weight = Weight::Logged;
+            }
+            emit(Finding { test: test.clone(), ..finding });
+        };
         let roots = chain.into_roots();
         match (native, remark.filter(|it| roots.is_empty() && !it.message.is_empty())) {
             (Some(native), _) => native.finish(&mut emit),
