@@ -225,6 +225,12 @@ export const LANGUAGES: Record<Language, string | undefined> = {
   rust: "Rust",
   go: "Go",
   c: "C/C++",
+  dotnet: ".NET",
+  ruby: "Ruby",
+  php: "PHP",
+  swift: "Swift",
+  dart: "Dart",
+  elixir: "Elixir",
   unknown: undefined,
 };
 

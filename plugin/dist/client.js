@@ -449,6 +449,12 @@ var LANGUAGES = {
   rust: "Rust",
   go: "Go",
   c: "C/C++",
+  dotnet: ".NET",
+  ruby: "Ruby",
+  php: "PHP",
+  swift: "Swift",
+  dart: "Dart",
+  elixir: "Elixir",
   unknown: void 0
 };
 function dictionary(column) {

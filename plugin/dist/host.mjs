@@ -2117,8 +2117,8 @@ var Sidecar = class extends EventEmitter {
     await exit.catch(() => child.kill("SIGKILL"));
   }
   #spawn(binary) {
-    const { PATH, HOME, XDG_STATE_HOME } = process.env;
-    const env = { PATH, HOME, XDG_STATE_HOME };
+    const { PATH, HOME, XDG_CONFIG_HOME, XDG_STATE_HOME } = process.env;
+    const env = { PATH, HOME, XDG_CONFIG_HOME, XDG_STATE_HOME };
     const child = spawn(binary, ["serve"], { cwd: "/", env, detached: true });
     const startedAt = performance.now();
     let lastWords = "";

@@ -128,7 +128,19 @@ settling_command?: string | null,
 /**
  * A model's diagnosis, if the user asked for one.
  */
-diagnosis: string | null, };
+diagnosis: string | null,
+/**
+ * The step of a CI job or of `docker build` that showed it.
+ */
+step?: string | null,
+/**
+ * In a scanned log: the line where its report starts, counted from 1.
+ */
+log_line?: number | null,
+/**
+ * In a scanned log: the many others of its kind, which have no card of their own.
+ */
+group?: Group | null, };
 
 export type CardExtras = { search_text: string, chinese_explanation: string | null, diagnosis: Array<MarkdownNode>, is_diagnosis_cut: boolean, };
 
@@ -222,6 +234,16 @@ gap_bytes: number, };
 
 export type Evidence = "predicted" | "observed" | "unavailable";
 
+export type Group = {
+/**
+ * How many there are.
+ */
+others: number,
+/**
+ * The first of them.
+ */
+members: Array<Member>, };
+
 export type Heading = {
 /**
  * The agent.
@@ -234,7 +256,7 @@ evidence: Evidence, };
 
 export type Health = "unknown" | "healthy" | "broken";
 
-export type Language = "java" | "python" | "javascript" | "typescript" | "rust" | "go" | "c" | "unknown";
+export type Language = "java" | "python" | "javascript" | "typescript" | "rust" | "go" | "c" | "dotnet" | "ruby" | "php" | "swift" | "dart" | "elixir" | "unknown";
 
 export type Location = {
 /**
@@ -266,6 +288,24 @@ columns: Array<Heading>,
  * Files outside the repository first, then from its root down. Imports follow their importer.
  */
 rows: Array<Row>, };
+
+export type Member = {
+/**
+ * Its root cause in one line.
+ */
+title: string,
+/**
+ * Its place in the code.
+ */
+location: Location | null,
+/**
+ * The test that failed of it.
+ */
+test: string | null,
+/**
+ * Its line in the log.
+ */
+log_line: number | null, };
 
 export type Pass = {
 /**

@@ -126,7 +126,9 @@ fn story_tools() -> Result<()> {
     shell::once(&tools().join("stories"), &format!("{manifest}{requirements}"), |folder| {
         fs::write(folder.join("package.json"), &manifest)?;
         fs::write(folder.join("requirements.txt"), &requirements)?;
-        let pip = ["-m", "pip", "install", "--quiet", "--target", ".", "-r", "requirements.txt"];
+        shell::run(command("python3", &["-m", "venv", "--without-pip", "."]).current_dir(folder))?;
+        let pip =
+            ["-m", "pip", "--python", "bin/python", "install", "--quiet", "-r", "requirements.txt"];
         shell::run(command("python3", &pip).current_dir(folder))?;
         shell::run(command("npm", &["install", "--no-audit", "--no-fund"]).current_dir(folder))
     })

@@ -5,7 +5,7 @@ mod demo;
 mod doctor;
 mod dsh;
 mod errors;
-mod folders;
+
 mod instructions;
 mod output;
 mod signals;
@@ -13,6 +13,8 @@ mod terminal;
 mod web;
 
 use std::process::ExitCode;
+
+use dshlens_project::folders;
 
 use clap::Parser;
 

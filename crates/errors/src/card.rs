@@ -7,6 +7,7 @@ use std::str::FromStr;
 use serde::{Deserialize, Serialize};
 
 use crate::explain::explanation_in_chinese;
+use crate::log::Group;
 use crate::tracking::Tracking;
 
 /// A moment, in milliseconds since the Unix epoch.
@@ -118,6 +119,13 @@ words! {
         Go = "go",
         /// C and C++.
         C = "c",
+        /// Any language of .NET.
+        DotNet = "dotnet",
+        Ruby = "ruby",
+        Php = "php",
+        Swift = "swift",
+        Dart = "dart",
+        Elixir = "elixir",
         /// The output does not tell.
         Unknown = "unknown",
     }
@@ -282,6 +290,26 @@ pub struct Source {
     pub session: Option<String>,
 }
 
+/// How a card was read from the output. It is not saved.
+#[derive(Clone, Debug, Default)]
+pub(crate) struct Reading {
+    pub(crate) matcher: &'static str,
+    /// Whether it would have made no card beside a better one.
+    pub(crate) is_weak: bool,
+    pub(crate) last_line: u64,
+    /// Why it ranks where it does.
+    pub(crate) reason: &'static str,
+}
+
+/// Two cards are equal however they were read.
+impl PartialEq for Reading {
+    fn eq(&self, _: &Self) -> bool {
+        true
+    }
+}
+
+impl Eq for Reading {}
+
 /// One root cause. Its text is redacted and holds no control character but tab and line feed.
 #[derive(Clone, Debug, PartialEq, Eq, Serialize, Deserialize)]
 #[cfg_attr(feature = "typescript", derive(ts_rs::TS))]
@@ -346,6 +374,17 @@ pub struct Card {
     pub settling_command: Option<String>,
     /// A model's diagnosis, if the user asked for one.
     pub diagnosis: Option<String>,
+    /// The step of a CI job or of `docker build` that showed it.
+    #[serde(default, skip_serializing_if = "Option::is_none")]
+    pub step: Option<String>,
+    /// In a scanned log: the line where its report starts, counted from 1.
+    #[serde(default, skip_serializing_if = "Option::is_none")]
+    pub log_line: Option<u64>,
+    /// In a scanned log: the many others of its kind, which have no card of their own.
+    #[serde(default, skip_serializing_if = "Option::is_none")]
+    pub group: Option<Group>,
+    #[serde(skip)]
+    pub(crate) reading: Reading,
     #[serde(skip)]
     pub(crate) tracking: Tracking,
     /// The board's revision at the latest change.

@@ -13,6 +13,11 @@ const MAX_SHOWN_LINE_BYTES: usize = 300;
 pub(crate) struct Transcript {
     text: String,
     dropped_lines: usize,
+    /// The matcher that took it.
+    pub(crate) matcher: &'static str,
+    /// The numbers of its first and last line in the output.
+    pub(crate) first_line: u64,
+    pub(crate) last_line: u64,
 }
 
 impl Transcript {
@@ -20,6 +25,10 @@ impl Transcript {
         let mut transcript = Self::default();
         text.lines().for_each(|line| transcript.push(line));
         transcript
+    }
+
+    pub(crate) fn taken_by(self, matcher: &'static str, line: u64) -> Self {
+        Self { matcher, first_line: line, last_line: line, ..self }
     }
 
     pub(crate) fn push(&mut self, line: &str) {

@@ -7,7 +7,7 @@ use std::collections::HashMap;
 use std::hash::BuildHasher;
 
 use crate::card::{CardId, Category, Cause, Location};
-use crate::finding::Finding;
+use crate::finding::{Finding, Weight};
 use crate::redact::Secrets;
 
 const MAX_REMEMBERED: usize = 4096;
@@ -75,7 +75,17 @@ impl Fingerprinter {
         let Finding { tool, root, location, .. } = finding;
         let key =
             self.known.hasher().hash_one((tool.category, &root.kind, root.headline(), location));
-        *self.known.entry(key).or_insert_with(|| compute(finding, secrets))
+        let id = *self.known.entry(key).or_insert_with(|| compute(finding, secrets));
+        match &finding.test {
+            // A runner's summary gives no line, so only the test tells two assertions apart.
+            Some(test)
+                if finding.weight == Weight::Echo
+                    && finding.root.kind.as_deref() == Some("AssertionError") =>
+            {
+                of_words([id.to_string().as_str(), test])
+            }
+            _ => id,
+        }
     }
 }
 

@@ -2,8 +2,8 @@
 
 use crate::context::Transcript;
 use crate::finding::Finding;
-use crate::parsers::{self, Block, Flow};
-use crate::text::{Behind, is_cut_mark};
+use crate::matchers::{Block, Candidates, Flow, Registry};
+use crate::text::{Lookbehind, is_cut_mark};
 
 /// A block that never sees its end must not swallow the rest of a log.
 const MAX_BLOCK_LINES: usize = 10_000;
@@ -30,7 +30,7 @@ impl Lane {
     }
 
     /// Offers a line to the open block, and says whether it took it.
-    pub(crate) fn offer(&mut self, line: &str, report: Report) -> bool {
+    pub(crate) fn offer(&mut self, line: &str, number: u64, report: Report) -> bool {
         let Some(block) = &mut self.block else { return false };
         self.lines += 1;
         let flow = if self.lines > MAX_BLOCK_LINES {
@@ -43,6 +43,7 @@ impl Lane {
         match flow {
             Flow::Take | Flow::Last => {
                 self.passed = 0;
+                self.transcript.last_line = number;
                 self.transcript.push(line);
             }
             Flow::Pass(_) if line.is_empty() => {
@@ -59,14 +60,23 @@ impl Lane {
         matches!(flow, Flow::Take | Flow::Last)
     }
 
-    /// Starts a block if a parser knows the line, and says whether one did.
-    pub(crate) fn open(&mut self, line: &str, behind: &Behind, report: Report) -> bool {
-        let Some(block) = parsers::open(line, behind) else { return false };
+    /// Starts the block that a matcher has opened on `line`.
+    pub(crate) fn open(
+        &mut self,
+        (matcher, block): (&'static str, Box<dyn Block>),
+        line: &str,
+        number: u64,
+        behind: &Lookbehind,
+        report: Report,
+    ) {
         self.close(report);
-        behind.claimed().iter().for_each(|earlier| self.transcript.push(earlier));
+        let earlier = behind.claimed();
+        earlier.iter().for_each(|earlier| self.transcript.push(earlier));
         self.transcript.push(line);
+        self.transcript.matcher = matcher;
+        self.transcript.first_line = number.saturating_sub(earlier.len() as u64);
+        self.transcript.last_line = number;
         self.block = Some(block);
-        true
     }
 
     /// Closes the block, unless what it has so far would make no card.
@@ -88,12 +98,17 @@ impl Lane {
 pub(crate) fn findings_in(text: &str) -> Vec<Finding> {
     let (mut lane, mut findings, mut start) = (Lane::default(), Vec::new(), 0);
     let report: Report = &mut |finding, _| findings.push(finding);
+    let registry = Registry::built_in();
+    let mut candidates = Candidates::default();
     for whole in text.split_inclusive('\n') {
         let line = whole.trim_ascii_end();
         // A record inside a record is left alone, which bounds the recursion.
-        let is_record = line.starts_with('{') || line.ends_with('}');
-        if !lane.offer(line, report) && parsers::may_open(line) && !is_record {
-            lane.open(line, &Behind::new(&text.as_bytes()[..start], &[], ["", ""]), report);
+        let is_record = line.starts_with(['{', '[']) && line.contains("{\"") || line.ends_with('}');
+        if !lane.offer(line, 0, report) && !is_record && registry.wake(line, &mut candidates) {
+            let behind = Lookbehind::new(&text.as_bytes()[..start], &[], ["", ""]);
+            if let Some(opened) = registry.open(line, &behind, &candidates) {
+                lane.open(opened, line, 0, &behind, report);
+            }
         }
         start += whole.len();
     }

@@ -52,7 +52,7 @@ macro_rules! saved_card {
             }
 
             fn into_card(self) -> Card {
-                Card { $($field: self.$field,)* tracking: Tracking::default(), revision: 0 }
+                Card { $($field: self.$field,)* log_line: None, group: None, reading: Default::default(), tracking: Tracking::default(), revision: 0 }
             }
         }
     };
@@ -71,6 +71,8 @@ saved_card! {
     location: Option<Location>,
     test: Option<String>,
     service: Option<String>,
+    #[serde(default, skip_serializing_if = "Option::is_none")]
+    step: Option<String>,
     explanation: Option<String>,
     count: u64,
     first_seen: UnixMillis,

@@ -48,6 +48,8 @@ pub(crate) enum Event {
         command: String,
     },
     OutputLost,
+    /// Git has put another version of the files in place.
+    FilesSwapped,
     /// The trials speak of the project as it was at `since`.
     Proof {
         round: Round,

@@ -31,7 +31,8 @@ impl OutputStart {
             match spill.as_ref().filter(|_| chunk.gap_before && room > 0) {
                 Some(path) => {
                     let mut bytes = Vec::new();
-                    let _ = File::open(path).and_then(|it| it.take(room as u64).read_to_end(&mut bytes));
+                    let _ = File::open(path)
+                        .and_then(|it| it.take(room as u64).read_to_end(&mut bytes));
                     self.text += &String::from_utf8_lossy(&bytes);
                 }
                 None => self.text += &chunk.text[..chunk.text.floor_char_boundary(room)],
@@ -56,7 +57,8 @@ pub fn notice(
     };
     let line = secrets.redact(&command.line);
     // A colour code between a name and its value would keep the value from being redacted.
-    let redacted = |text| secrets.redact(&anstream::adapter::strip_str(text).to_string()).into_owned();
+    let redacted =
+        |text| secrets.redact(&anstream::adapter::strip_str(text).to_string()).into_owned();
     // Cutting comes last, since half a secret matches no rule.
     let mut output = redacted(tail);
     if start.has_gap || output.len() > START_BYTES + END_BYTES {

@@ -1,6 +1,8 @@
 //! A project's root, its files, and the error board that all who work on it share.
 
+pub mod config;
 mod files;
+pub mod folders;
 mod project;
 mod shared;
 mod store;

@@ -65,9 +65,9 @@ export class Sidecar extends EventEmitter<{ change: [] }> {
   }
 
   #spawn(binary: string): void {
-    // The last two say where the boards are. DSH refuses a workspace `.env` that sets them.
-    const { PATH, HOME, XDG_STATE_HOME } = process.env;
-    const env = { PATH, HOME, XDG_STATE_HOME };
+    // These say where the boards and the rules are. DSH refuses a workspace `.env` that sets them.
+    const { PATH, HOME, XDG_CONFIG_HOME, XDG_STATE_HOME } = process.env;
+    const env = { PATH, HOME, XDG_CONFIG_HOME, XDG_STATE_HOME };
     // Detached, so that ctrl-c reaches only DSH, which then ends it in good order.
     const child = spawn(binary, ["serve"], { cwd: "/", env, detached: true });
     const startedAt = performance.now();

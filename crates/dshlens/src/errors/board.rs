@@ -83,7 +83,8 @@ pub(super) fn list(args: &ListArgs) -> Result<ExitCode> {
         ));
     }
     let listing = listing(shared.board(), args.all);
-    let text = args.format.render(&listing, |palette| report::listing(&listing, now(), palette));
+    let text =
+        args.format.render(&listing, &[], |palette| report::listing(&listing, now(), palette));
     deliver(io::stdout(), &text, shared.board().health() == Health::Broken)
 }
 
@@ -91,7 +92,7 @@ pub(super) fn show(args: &ShowArgs) -> Result<ExitCode> {
     let (_, shared) = open()?;
     let card = find(shared.board(), &args.card)?;
     let listing = Listing { board: shared.board(), cards: vec![card] };
-    let text = args.format.render(&listing, |palette| report::details(card, now(), palette));
+    let text = args.format.render(&listing, &[], |palette| report::details(card, now(), palette));
     deliver(io::stdout(), &text, false)
 }
 

@@ -49,6 +49,8 @@ struct Cards {
     project: Option<Project>,
     /// Opened by the first report.
     shared: Option<SharedBoard>,
+    /// A mistake in the rules, until it has been told.
+    notice: Option<String>,
 }
 
 impl Observer {
@@ -63,13 +65,16 @@ impl Observer {
         reader.set_limits(own.limits());
         let directory = std::env::current_dir().ok();
         let project = directory.as_deref().map(Project::containing);
+        let mut notice = None;
         if let Some((project, directory)) = project.as_ref().zip(directory) {
+            let rules = project.rules().inspect_err(|error| notice = Some(error.to_string()));
+            reader = reader.with_rules(rules.unwrap_or_default());
             reader = reader.in_project(project.files()).in_directory(&directory.to_string_lossy());
         }
         // What `cat` shows is old or quoted, and says nothing of the project as it is now.
         let is_news = !only_reads(&command) || follows_a_file(&command);
         let project = project.filter(|_| is_news && !options.no_save);
-        let cards = Cards { own, raised: Vec::new(), project, shared: None };
+        let cards = Cards { own, raised: Vec::new(), project, shared: None, notice };
         Self { reader, cards, report_due: None, last_report: UnixMillis(0) }
     }
 
@@ -154,8 +159,8 @@ impl Cards {
     }
 
     fn take_notice(&mut self) -> String {
-        let notice = self.shared.as_mut().and_then(SharedBoard::take_notice);
-        notice.map(|it| format!("dshlens: {}\n", text::visible(&it))).unwrap_or_default()
+        let notices = [self.notice.take(), self.shared.as_mut().and_then(SharedBoard::take_notice)];
+        notices.iter().flatten().map(|it| format!("dshlens: {}\n", text::visible(it))).collect()
     }
 }
 

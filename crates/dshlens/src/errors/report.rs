@@ -2,7 +2,7 @@
 
 use std::io::IsTerminal;
 
-use dshlens_errors::{Board, Card, Health, Listing, Status, UnixMillis};
+use dshlens_errors::{Board, Card, Health, Listing, Scan, Status, UnixMillis};
 
 const ACTIVE: &str = "1;31";
 const RESOLVED: &str = "32";
@@ -36,10 +36,34 @@ pub(super) fn note(card: &Card, palette: Palette) -> String {
 
 /// Every card, then the totals.
 pub(super) fn summary(board: &Board, palette: Palette) -> String {
-    let mut text: String =
+    let entries: String =
         board.cards().iter().map(|card| entry(card, &[], palette) + "\n").collect();
-    text += &match board.cards().len() {
-        0 => "No errors found.\n".to_owned(),
+    entries + &totals(board, "No errors found.")
+}
+
+pub(super) fn scanned(scan: &Scan, explains: bool, palette: Palette) -> String {
+    let scanned_entry = |card: &Card| {
+        let line = card.log_line.map(|line| format!("line {line} of the log"));
+        let origin: Vec<String> =
+            card.step.iter().map(|step| shortened(step)).chain(line).collect();
+        let mut asides = vec![origin.join(" · ")];
+        asides.extend(
+            card.group.as_ref().map(|group| format!("and {} more of this kind", group.others)),
+        );
+        asides.extend(explains.then(|| card.explain_reading()));
+        entry(card, &asides, palette) + "\n"
+    };
+    let none = if scan.shows_success {
+        "No errors found."
+    } else {
+        "No error was recognised, but nothing shows success either."
+    };
+    scan.board.cards().iter().map(scanned_entry).collect::<String>() + &totals(&scan.board, none)
+}
+
+fn totals(board: &Board, if_empty: &str) -> String {
+    let text = match board.cards().len() {
+        0 => format!("{if_empty}\n"),
         1 => format!("1 root cause: {}.\n", board.counts()),
         total => format!("{total} root causes: {}.\n", board.counts()),
     };

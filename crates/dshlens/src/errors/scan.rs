@@ -6,10 +6,12 @@ use std::path::{Path, PathBuf};
 use std::process::ExitCode;
 
 use anyhow::{Context, Result, bail, ensure};
-use dshlens_errors::{Board, Capture, Exit, RunReader, Scanner, Secrets, UnixMillis, only_reads};
+use dshlens_errors::{Exit, LogOptions, LogReader, Scan, Secrets, only_reads};
+use dshlens_project::Project;
+use encoding_rs::Encoding;
 
 use super::format::Format;
-use super::report::summary;
+use super::report::scanned;
 use super::{Caps, now};
 use crate::output::{deliver, tell};
 
@@ -17,6 +19,7 @@ const EXAMPLES: &str = "\
 Examples:
   dshlens errors scan app.log worker.log
   cargo test 2>&1 | dshlens errors scan --markdown
+  gh run view --log-failed | dshlens errors scan --format brief
   dshlens errors scan --json --command 'mvn verify' --exit-code 1 ci.log";
 
 #[derive(clap::Args)]
@@ -33,8 +36,19 @@ pub(crate) struct Args {
     /// Its exit status; a failure that nothing explains then gets a plain card
     #[arg(long, value_name = "N", allow_negative_numbers = true, value_parser = parse_exit)]
     exit_code: Option<Exit>,
+    /// The logs' encoding, such as gbk or windows-1251 [default: UTF-8, or as a byte order mark says]
+    #[arg(long, value_name = "NAME", value_parser = parse_encoding)]
+    encoding: Option<&'static Encoding>,
+    /// Say which matcher took each card, and why it ranks where it does
+    #[arg(long)]
+    explain: bool,
     #[command(flatten)]
     caps: Caps,
+}
+
+fn parse_encoding(name: &str) -> Result<&'static Encoding, &'static str> {
+    Encoding::for_label_no_replacement(name.as_bytes())
+        .ok_or("no encoding has that name; try gbk, shift_jis, windows-1251 or utf-16le")
 }
 
 /// Takes a status as a shell, Python (`-9`) or Windows (`3221225477`) reports it.
@@ -55,42 +69,58 @@ pub(super) fn scan(args: &Args) -> Result<ExitCode> {
     }
     let standard_input = [PathBuf::from("-")];
     let files = if args.files.is_empty() { &standard_input[..] } else { &args.files };
-    // One moment for the whole scan, so that the cards do not depend on how long it takes.
-    let (mut board, now) = (args.caps.board(), now());
+    let mut options = LogOptions::default();
+    options.command = args.command.clone().unwrap_or_default();
+    options.encoding = args.encoding;
+    options.rules = Project::containing(Path::new(".")).rules()?;
+    options.secrets = Secrets::from_env(std::env::vars_os());
+    options.limits = args.caps.board().limits();
+    let now = now();
+    let mut scans: Vec<Scan> = Vec::new();
     for (index, file) in files.iter().enumerate() {
         // A failure needs explaining once, by any of the files.
-        let must_explain = index + 1 == files.len() && board.cards().is_empty();
+        let must_explain =
+            index + 1 == files.len() && scans.iter().all(|it| it.board.cards().is_empty());
         let exit = args.exit_code.filter(|exit| must_explain || *exit == Exit::Code(0));
-        let scanner =
-            read(file, args, now, &mut board).with_context(|| format!("cannot read {file:?}"))?;
-        scanner.finish(exit.unwrap_or(Exit::Unknown), now, &mut board);
+        options.is_stream = file == Path::new("-");
+        let mut reader = LogReader::new(options.clone(), now);
+        read(file, &mut reader).with_context(|| format!("cannot read {file:?}"))?;
+        scans.push(reader.finish(exit.unwrap_or(Exit::Unknown)));
     }
-    let text = args.format.render(&board.listing(), |palette| summary(&board, palette));
-    deliver(io::stdout(), &text, !board.cards().is_empty())
+    let scan = Scan::joined(scans, options.limits);
+    if scan.has_invalid_bytes {
+        let encoding = args.encoding.unwrap_or(encoding_rs::UTF_8).name();
+        tell(&format!(
+            "dshlens: some bytes are not {encoding} text; name the log's encoding with --encoding"
+        ));
+    }
+    if args.explain && !args.format.is_text() {
+        scan.board
+            .cards()
+            .iter()
+            .for_each(|card| tell(&format!("{}: {}", card.title(), card.explain_reading())));
+    }
+    let text = args.format.render(&scan.board.listing(), &scan.totals, |palette| {
+        scanned(&scan, args.explain, palette)
+    });
+    deliver(io::stdout(), &text, !scan.board.cards().is_empty())
 }
 
-fn read(file: &Path, args: &Args, now: UnixMillis, board: &mut Board) -> Result<Scanner> {
-    let (mut input, capture): (Box<dyn Read>, _) = if file == Path::new("-") {
-        (Box::new(io::stdin()), Capture::Stream)
-    } else {
-        (Box::new(File::open(file)?), Capture::File)
-    };
-    // Each file is a run of its own: a clean one is no evidence about the others.
-    let reader = RunReader::new(args.command.as_deref().unwrap_or_default(), capture, now);
-    let secrets = Secrets::from_env(std::env::vars_os());
-    let mut scanner = Scanner::from(reader.with_secrets(secrets).apart_from_others());
+fn read(file: &Path, reader: &mut LogReader) -> Result<()> {
+    let mut input: Box<dyn Read> =
+        if file == Path::new("-") { Box::new(io::stdin()) } else { Box::new(File::open(file)?) };
     let mut buffer = vec![0; 64 * 1024];
     let mut is_first = true;
     loop {
         let bytes = match input.read(&mut buffer) {
-            Ok(0) => return Ok(scanner),
+            Ok(0) => return Ok(()),
             Err(error) if error.kind() == io::ErrorKind::Interrupted => continue,
             length => &buffer[..length?],
         };
         if std::mem::take(&mut is_first) {
             refuse_compressed(bytes)?;
         }
-        scanner.feed(bytes, now, board);
+        reader.feed(bytes);
     }
 }
 

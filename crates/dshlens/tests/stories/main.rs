@@ -39,6 +39,11 @@ fn detours() {
 }
 
 #[test]
+fn habits() {
+    play_all("habits.toml");
+}
+
+#[test]
 fn fixing() {
     play_all("fixing.toml");
 }

@@ -64,7 +64,6 @@ impl Story {
         ];
         world.environment.extend([
             ("PATH", std::env::join_paths(folders).unwrap()),
-            ("PYTHONPATH", installed.into()),
             ("PYTHONDONTWRITEBYTECODE", "1".into()),
             ("GOCACHE", Path::new(env!("CARGO_TARGET_TMPDIR")).join("go").into()),
             ("npm_config_update_notifier", "false".into()),

@@ -52,14 +52,19 @@ fn its_settings_and_its_web_profile_stay_as_they_are_and_ours_gets_a_copy() {
 #[test]
 fn in_its_web_profile_the_plugin_only_says_that_it_does_nothing() {
     let world = world(Script::new());
+    let browser = Browser::new(&world);
+    // The wheel's own page does not load, so it can only be compared.
+    let page_of = |ui: &Ui| {
+        let page = browser.open_bare(ui);
+        page.wait_text("body", "HARNESS");
+        page.wait("text=/Failed to load|Settings/");
+        page.text("body")
+    };
+    let without_plugin = page_of(&Ui::spawn(&world, &mut old_dsh_web(&world)));
     drop(Ui::start(&world));
     let mut ui = Ui::spawn(&world, &mut old_dsh_web(&world));
     assert!(ui.said().contains("needs DSH 0.2, and does nothing in this one"), "{}", ui.said());
-
-    let browser = Browser::new(&world);
-    let page = browser.open_bare(&ui);
-    page.wait("role=button[name='Settings']");
-    assert_eq!(page.count(".dl"), 0);
+    assert_eq!(page_of(&ui), without_plugin);
     assert!(ui.is_running(), "{}", ui.said());
 }
 

@@ -22,24 +22,29 @@ fn four_tabs_follow_four_sessions_and_scripts_are_served_only_when_logged_in() {
     let world =
         world(keys.iter().fold(Script::new(), |script, key| script.on(key, key_error(key))));
     let (ui, browser) = (Ui::start(&world), Browser::new(&world));
+    let mut errors = ["No result yet", "1 error", "2 errors", "3 errors"].into_iter();
     let pages = keys.map(|key| {
+        let earlier = errors.next().unwrap();
         let page = browser.open(&ui);
         if key != keys[0] {
             // A new tab opens on the latest session.
-            page.wait_text(BADGE, "1 error");
+            page.wait_text(BADGE, earlier);
             page.click("role=button[name='New session'] >> nth=-1");
         }
         page.wait("role=button[name='Choose workspace']");
-        page.wait_text(BADGE, "No result yet");
+        page.wait_text(BADGE, earlier);
         page.turn(key, &format!("Failed on {key}."));
         page.click(BADGE);
         page
     });
     for (page, key) in pages.iter().zip(keys) {
+        page.wait_text(PANEL, "Active 4");
+        page.call("selectOption", json!(["role=combobox[name='Whose cards']", "session"]));
         page.wait_text(PANEL, &format!("'{key}'"));
         assert_eq!(page.count(".dl-card"), 1);
     }
     let session = pages[0].session();
+    assert_eq!(ui.get(&format!("{session}/snapshot?scope=project"))["counts"]["active"], 4);
     every_route_is_guarded(&ui, &session);
     bad_requests_are_refused(&ui, &session);
     the_documents_are_as_released(&ui, &session);
@@ -66,6 +71,15 @@ fn four_tabs_follow_four_sessions_and_scripts_are_served_only_when_logged_in() {
     pages[3].wait_text(PANEL, "Active 1 Resolved 0");
     pages[3].click("role=treeitem[name=/apple/]");
     pages[3].wait_text(PANEL, "Active 0 Resolved 1");
+    pages[3].click_tab("Resolved");
+    pages[3].click(".dl-card");
+    pages[3].click_button("Reopen");
+    pages[0].wait_text(PANEL, "Active 1 Resolved 0");
+
+    assert_eq!(post("clear")["cards"], json!([]));
+    assert_eq!(post("undo-clear?scope=project")["counts"]["active"], 4);
+    assert_eq!(post("clear?scope=project")["cards"], json!([]));
+    assert_eq!(world.board()["cards"], json!([]));
 }
 
 /// A later release may add to these documents, and change no field of them.

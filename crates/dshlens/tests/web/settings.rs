@@ -46,7 +46,8 @@ fn every_setting_applies_live() {
     page.wait_text(".dl-settings", "Enter a whole number from 1 to 1000.");
     for (name, list) in [("Active", "active"), ("Resolved", "resolved"), ("Ignored", "ignored")] {
         set_number(&page, &format!("{name} cards"), "1");
-        ui.wait(&snapshot, &format!("/counts/{list}"), 1);
+        ui.wait("status", &format!("/settings/max{name}"), 1);
+        assert_eq!(ui.get(&snapshot)["counts"][list], 2, "a lower cap has deleted cards");
     }
     set_number(&page, "Active cards", "5");
     ui.wait("status", "/settings/maxActive", 5);

@@ -170,6 +170,21 @@ impl Board {
         board
     }
 
+    /// Adds the cards of another log's board after its own.
+    pub(crate) fn absorb(&mut self, other: Self) {
+        self.dropped.add(other.dropped);
+        if other.standing.pass.is_some() {
+            self.standing = other.standing;
+        }
+        for card in other.cards {
+            match self.places.get(&card.fingerprint) {
+                Some(&place) => self.cards[place].count += card.count,
+                None if self.next_to_go(card.status).is_some() => self.dropped.cards += 1,
+                None => self.insert(card),
+            }
+        }
+    }
+
     /// Becomes `other`, with a revision that is still higher than any before.
     pub fn replace(&mut self, other: Self) {
         *self = Self { revision: self.revision.max(other.revision) + 1, ..other };

@@ -123,7 +123,8 @@ impl Plan {
         let heard = |step: &&Step| !matches!(step.role, Role::Silent | Role::Script { .. });
         let heard: Vec<&Step> = self.steps.iter().filter(heard).collect();
         // A script that only says "ok" has still run.
-        let is_own_output = |step: &&Step| step.is_in_script && matches!(step.role, Role::Echoes(_));
+        let is_own_output =
+            |step: &&Step| step.is_in_script && matches!(step.role, Role::Echoes(_));
         !heard.iter().all(is_own_output) && heard.iter().all(|step| !step.does_work())
     }
 
@@ -134,6 +135,15 @@ impl Plan {
 }
 
 impl Step {
+    /// Whether git puts another version of the files in place.
+    pub(crate) fn swaps_files(&self) -> bool {
+        let swaps = regex!(
+            r"^git +(?:-[cC] +[^ ]+ +)*(?:stash|checkout|switch|restore|pull|merge|rebase|cherry-pick|revert|reset .*--hard)(?: |$)"
+        );
+        let keeps = regex!(r" (?:-[bBcC] +[^ ]+$|stash (?:list|show|drop|clear)|--staged)");
+        self.program == "git" && swaps.is_match(&self.text) && !keeps.is_match(&self.text)
+    }
+
     pub(crate) fn does_work(&self) -> bool {
         matches!(self.role, Role::Works | Role::Asks { only_reads: false })
     }

@@ -70,13 +70,13 @@ impl Plan {
             Exit::Code(124) if self.steps.iter().any(|it| it.time_limit.is_some()) => {
                 Outcome::Interrupted
             }
-            Exit::Code(1) if self.ends_in_question() => Outcome::Answered,
+            Exit::Code(1) if self.exit_1_means_no_match() => Outcome::Answered,
             Exit::Code(_) | Exit::Signal(_) => Outcome::Failed,
         }
     }
 
     /// Whether status 1 can only have come from a program like `grep`.
-    fn ends_in_question(&self) -> bool {
+    fn exit_1_means_no_match(&self) -> bool {
         self.last_to_fail(&self.root).is_some_and(|step| matches!(step.role, Role::Asks { .. }))
     }
 

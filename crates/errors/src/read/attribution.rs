@@ -182,6 +182,6 @@ fn ecosystem_of(language: Language) -> Ecosystem {
         Language::Rust => Ecosystem::Rust,
         Language::Go => Ecosystem::Go,
         Language::C => Ecosystem::C,
-        Language::Unknown => Ecosystem::Unknown,
+        _ => Ecosystem::Unknown,
     }
 }

@@ -12,7 +12,7 @@ use crate::context::Transcript;
 use crate::finding::Finding;
 use crate::plain;
 use crate::report::Event;
-use crate::text::Behind;
+use crate::text::Lookbehind;
 use crate::tracking::{Detail, Stage};
 
 /// What is known of a run that has ended.
@@ -24,16 +24,20 @@ pub(super) struct Ending {
     pub(super) tallies: Vec<Vec<Tally>>,
     /// The end of the output, without what the command itself echoed.
     pub(super) last_lines: Vec<String>,
+    /// Of each of those in the output.
+    line_numbers: Vec<u64>,
 }
 
-pub(super) fn finish(run: &mut Run, exit: Exit, end: &Behind) {
+pub(super) fn finish(run: &mut Run, exit: Exit, end: &Lookbehind) {
     let plan = run.origin.plan().clone();
     let outcome = plan.outcome(exit);
     if run.origin.skips_output() {
         return;
     }
-    let mut lines: Vec<String> = end.lines().collect();
-    lines.reverse();
+    let mut numbered: Vec<(u64, String)> =
+        end.numbered_lines().filter(|(_, line)| !run.origin.rules.ignores(line)).collect();
+    numbered.reverse();
+    let lines: Vec<String> = numbered.iter().map(|(_, line)| line.clone()).collect();
     if outcome == Outcome::Failed && !run.explained {
         take_back_success(run);
     }
@@ -55,11 +59,17 @@ pub(super) fn finish(run: &mut Run, exit: Exit, end: &Behind) {
             .iter()
             .any(|step| matches!(&step.role, Role::Echoes(text) if fill(text, line).is_some()))
     };
-    lines.retain(|line| line.is_empty() || !is_echoed(line));
-    let ending = Ending { outcome, statuses, tallies, last_lines: lines };
+    numbered.retain(|(_, line)| line.is_empty() || !is_echoed(line));
+    let number = |distance| (run.lines_before + 1).saturating_sub(distance);
+    let (line_numbers, last_lines) =
+        numbered.into_iter().map(|(distance, line)| (number(distance), line)).unzip();
+    let ending = Ending { outcome, statuses, tallies, last_lines, line_numbers };
 
     withdraw_provoked(run, &ending);
     explain_failures(run, &ending, exit, accused);
+    if plan.steps.iter().any(Step::swaps_files) {
+        run.sightings.push(Event::FilesSwapped);
+    }
     let trials = proof::of_ending(run, &ending);
     run.sightings.prove(trials, run.origin.started);
 }
@@ -150,16 +160,21 @@ fn explain_failures(run: &mut Run, ending: &Ending, exit: Exit, accused: Option<
     let hidden = with_status(Status::Hidden).rfind(|step| !is_chore(step));
     // As in `./jest || npx jest`.
     let was_retried = |&step: &usize| {
-        let is_retry = |later: usize| later > step && plan.steps[later].check.tool == plan.steps[step].check.tool;
+        let is_retry = |later: usize| {
+            later > step && plan.steps[later].check.tool == plan.steps[step].check.tool
+        };
         with_status(Status::Passed).any(is_retry)
     };
     let failed = with_status(Status::Failed).rfind(|step| !was_retried(step));
-    let accused = accused.filter(|&step| !has_fault(run, step) && ending.statuses[step] != Status::Passed && !was_retried(&step));
+    let accused = accused.filter(|&step| {
+        !has_fault(run, step) && ending.statuses[step] != Status::Passed && !was_retried(&step)
+    });
     match ending.outcome {
         Outcome::Failed if !run.sightings.shows_fault() || !run.explained => {
             let last = plan.working_steps().next_back().map(|it| it.0);
             fail_plainly(run, ending, exit, accused.or(failed).or(hidden).or(last));
         }
+        Outcome::Failed => explain_after_a_handled_error(run, ending),
         Outcome::Interrupted => run.release_logged(),
         _ => {
             let sounds_failed = |step: &usize| {
@@ -173,11 +188,54 @@ fn explain_failures(run: &mut Run, ending: &Ending, exit: Exit, accused: Option<
                 .filter(|&step| is_unexplained(run, step) && !is_chore(&step) && !run.explained);
             match accused.or(failed).or(hidden.filter(sounds_failed)) {
                 Some(step) => fail_plainly(run, ending, Exit::Unknown, Some(step)),
-                None if ending.outcome == Outcome::Unknown => run.release_logged(),
+                None if ending.outcome == Outcome::Unknown => {
+                    run.release_logged();
+                    if run.origin.is_apart && !run.sightings.shows_fault() && !run.shows_success {
+                        raise_if_certain(run, ending);
+                    }
+                }
                 None => {}
             }
         }
     }
+}
+
+/// A trace that the program went on after does not say why it failed.
+fn explain_after_a_handled_error(run: &mut Run, ending: &Ending) {
+    let Some(trace_end) = run.last_runtime_error else { return };
+    if let Some(held) = run.held.take_logged().pop() {
+        run.release(held);
+    } else if trace_end + plain::LINES_READ as u64 <= run.lines_before {
+        raise_if_certain(run, ending);
+    }
+}
+
+fn raise_if_certain(run: &mut Run, ending: &Ending) {
+    let reading = read_plainly(run, ending, Exit::Unknown, "");
+    let is_known = |(finding, _): &(Finding, Transcript)| {
+        run.sightings
+            .iter()
+            .any(|it| finding.root.headline().contains(it.fault.root_cause.headline()))
+    };
+    let is_certain = reading.is_certain || plain::ends_in_crash(&ending.last_lines);
+    if is_certain && !reading.findings.iter().any(is_known) {
+        reading
+            .findings
+            .into_iter()
+            .for_each(|(finding, text)| run.raise(finding, Shown::once(&text, "")));
+    }
+}
+
+/// Reads what follows the last trace.
+fn read_plainly(run: &Run, ending: &Ending, exit: Exit, command: &str) -> plain::Reading {
+    let after = run.last_runtime_error.filter(|_| run.explained).unwrap_or(0);
+    let start = ending.line_numbers.partition_point(|&number| number <= after);
+    let end = plain::End {
+        lines: &ending.last_lines[start..],
+        numbers: &ending.line_numbers[start..],
+        marked: &run.origin.marked_lines,
+    };
+    plain::read(&end, exit, command, &run.origin.secrets)
 }
 
 /// Whether the end of the output has words that only a failed command leaves.
@@ -194,7 +252,7 @@ fn says_that_it_failed(lines: &[String]) -> bool {
 fn add_placeholder(run: &mut Run, step: usize, summary: &str) {
     let message = format!("{}: {summary}", name_of(run.origin.step(step)));
     let finding = Finding::new(plain::TOOL, None, &message);
-    let text = Transcript::of(summary);
+    let text = Transcript::of(summary).taken_by(plain::MATCHER, run.lines_before);
     let shown = Shown {
         detail: Detail::Placeholder,
         step: Some((step, Stage::Run)),
@@ -213,15 +271,15 @@ fn fail_plainly(run: &mut Run, ending: &Ending, exit: Exit, step: Option<usize>)
     let culprit = step.map(|step| &plan.steps[step]).filter(|step| step.does_work());
     let command = culprit.filter(|it| !it.is_in_script && !it.text.is_empty());
     let command = command.map_or(run.origin.command.as_str(), |step| &step.text);
-    let (finding, text, is_telling) =
-        plain::from_end(&ending.last_lines, exit, command, &run.origin.secrets);
-    if let Some(held) = run.held.take_best(is_telling) {
+    let reading = read_plainly(run, ending, exit, command);
+    let Some((finding, _)) = reading.findings.first() else { return };
+    if let Some(held) = run.held.take_best(reading.is_telling) {
         return run.release(held);
     }
     let cannot_start =
         stage::is_failure_to_start(&finding.root.message) || matches!(exit, Exit::Code(126 | 127));
     // A logged error that is already a card says why the command failed.
-    if run.sightings.shows_fault() && !cannot_start {
+    if run.sightings.shows_fault() && !cannot_start && !reading.is_specific {
         return;
     }
     let is_checker = culprit
@@ -240,8 +298,10 @@ fn fail_plainly(run: &mut Run, ending: &Ending, exit: Exit, step: Option<usize>)
     } else {
         (Stage::Run, Detail::Full)
     };
-    run.raise(
-        finding,
-        Shown { detail, step: step.map(|step| (step, stage)), ..Shown::once(&text, "") },
-    );
+    for (finding, text) in reading.findings {
+        run.raise(
+            finding,
+            Shown { detail, step: step.map(|step| (step, stage)), ..Shown::once(&text, "") },
+        );
+    }
 }

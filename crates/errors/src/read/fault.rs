@@ -3,10 +3,10 @@
 use super::origin::{MAX_MESSAGE_BYTES, MAX_NAME_BYTES, Origin};
 use super::paths::Paths;
 use super::{source, stage, test_id};
-use crate::card::{Card, CardId, Cause, Location, Status, UnixMillis};
+use crate::card::{Card, CardId, Cause, Location, Reading, Status, UnixMillis};
 use crate::check::Purpose;
 use crate::context::Transcript;
-use crate::finding::Finding;
+use crate::finding::{Finding, Weight};
 use crate::redact::Secrets;
 use crate::tracking::{Stage, Tracking, Traits, Witness};
 use crate::{explain, fingerprint};
@@ -63,6 +63,15 @@ pub(super) fn card(
         resolution: None,
         settling_command: None,
         diagnosis: None,
+        step: None,
+        log_line: origin.is_apart.then_some(text.first_line.max(1)),
+        group: None,
+        reading: Reading {
+            matcher: text.matcher,
+            is_weak: finding.weight != Weight::Certain,
+            last_line: text.last_line,
+            reason: "",
+        },
         tracking: Tracking { traits, ..Tracking::default() },
         revision: 0,
     }

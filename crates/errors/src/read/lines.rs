@@ -4,14 +4,16 @@
 //! is why ordinary output costs little more than `grep`.
 
 use std::borrow::Cow;
+use std::sync::Arc;
 
-use memchr::{memchr, memrchr};
+use memchr::{memchr, memchr_iter, memrchr};
 
 use super::run::Run;
 use crate::context::Transcript;
 use crate::lane::Lane;
-use crate::text::{Behind, Line, Names, decode, is_cut_mark, lines_of, same};
-use crate::{parsers, recovery};
+use crate::matchers::signs::Sign;
+use crate::matchers::{self, Candidates, Registry};
+use crate::text::{Line, Lookbehind, Names, decode, is_cut_mark, lines_of, same};
 
 /// Services that can each be in the middle of a block.
 const MAX_LANES: usize = 32;
@@ -51,7 +53,8 @@ pub(super) struct Lines {
     tag: Option<usize>,
     wakeful: u8,
     /// Counts only the lines that were read.
-    line_number: u64,
+    lines_read: u64,
+    candidates: Candidates,
 }
 
 impl Lines {
@@ -61,15 +64,17 @@ impl Lines {
         let mut count = 0;
         let mut checked = None;
         let mut followed = start;
+        let registry = Arc::clone(run.origin.rules.registry());
         while start < lines.len() {
             if self.wakeful == 0 && !self.lanes.iter().any(|slot| slot.lane.is_open()) {
                 let with_updates = run.awaits_bundler();
-                let Some(hit) = parsers::find_trigger(&lines[start..], with_updates) else {
+                let Some(hit) = registry.find_trigger(&lines[start..], with_updates) else {
                     break;
                 };
                 start += memrchr(b'\n', &lines[start..start + hit]).map_or(0, |end| end + 1);
             }
             run.follow(&lines[followed..start]);
+            run.lines_before += memchr_iter(b'\n', &lines[followed..start]).count() as u64;
             followed = start;
             self.wakeful = self.wakeful.saturating_sub(1);
             let end = memchr(b'\n', &lines[start..]).map_or(lines.len(), |end| start + end);
@@ -86,7 +91,7 @@ impl Lines {
                 None => decode(&lines[start..end]),
             };
             lines_of(text, |whole| {
-                self.read_line(Line::split(&whole), &lines[..start], &overwritten, run);
+                self.read_line(Line::split(&whole), &lines[..start], &overwritten, &registry, run);
                 if let Cow::Owned(whole) = whole {
                     overwritten.push(whole);
                 }
@@ -94,6 +99,7 @@ impl Lines {
             start = end + 1;
         }
         run.follow(&lines[followed..]);
+        run.lines_before += memchr_iter(b'\n', &lines[followed..]).count() as u64;
     }
 
     pub(super) fn close_ready_blocks(&mut self, run: &mut Run) {
@@ -104,12 +110,20 @@ impl Lines {
         self.close_lanes(run, |_| true, Lane::close);
     }
 
-    fn read_line(&mut self, line: Line, raw: &[u8], overwritten: &[String], run: &mut Run) {
+    fn read_line(
+        &mut self,
+        line: Line,
+        raw: &[u8],
+        overwritten: &[String],
+        registry: &Registry,
+        run: &mut Run,
+    ) {
         if line.is_shell_noise() {
             return;
         }
-        self.line_number += 1;
-        let number = self.line_number;
+        self.lines_read += 1;
+        let number = self.lines_read;
+        let log_line = run.lines_before + 1;
         if number.is_multiple_of(64) {
             self.close_lanes(run, |last| last + MAX_LINES_BETWEEN < number, Lane::close);
         }
@@ -128,22 +142,32 @@ impl Lines {
             run.note_cut();
         }
         let mut report = |finding, text: &Transcript| run.report(finding, text, service);
-        if lane.offer(line.text, &mut report) || !parsers::may_open(line.text) {
+        if lane.offer(line.text, log_line, &mut report)
+            || !registry.wake(line.text, &mut self.candidates)
+        {
             return;
         }
-        if let Some(sign) = recovery::sign(line.text) {
+        if let Some(sign) = registry.sign(line.text, &self.candidates) {
             lane.close_if_ready(&mut report);
+            if matches!(sign, Sign::StepPassed) {
+                self.close_all_blocks(run);
+            }
             return run.observe(sign, line.text, line.names[0]);
         }
         self.wakeful = WAKEFUL_LINES;
-        let behind = Behind::new(raw, overwritten, line.names);
-        if !lane.open(line.text, &behind, &mut report)
-            && !run.is_explained()
-            && let Some(finding) = parsers::logged_error(line.text)
+        let behind = Lookbehind::new(raw, overwritten, line.names);
+        if let Some(opened) = registry.open(line.text, &behind, &self.candidates) {
+            lane.open(opened, line.text, log_line, &behind, &mut report);
+        } else if !run.is_explained_at(log_line)
+            && let Some(finding) = matchers::logged_error(line.text)
         {
-            run.report(finding, &Transcript::of(line.text), service);
+            run.report(
+                finding,
+                &Transcript::of(line.text).taken_by("log/level", log_line),
+                service,
+            );
         }
-        if line.is_tag {
+        if line.is_tag && self.candidates.has_trigger {
             self.end_untagged(index, run);
         }
     }

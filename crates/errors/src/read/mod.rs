@@ -29,16 +29,20 @@ use crate::board::Limits;
 use crate::card::{Capture, Source, UnixMillis};
 use crate::command::Exit;
 use crate::files::{Files, Tree};
-use crate::parsers;
+use crate::plain;
 use crate::redact::Secrets;
 use crate::report::Report;
-use crate::text::{Behind, Input};
+use crate::rules::Rules;
+use crate::text::{Decoder, Input, Lookbehind};
 
 /// Silence for this long ends a block.
 const QUIET_MILLIS: u64 = 300;
+const MAX_MARKED_LINES: usize = 20;
+const MAX_TOTALS: usize = 3;
 
 /// Reads one command's output into [`Report`]s, for a [`Board`](crate::Board) to decide on.
 pub struct RunReader {
+    decoder: Decoder,
     input: Input,
     lines: Lines,
     run: Run,
@@ -51,7 +55,13 @@ impl RunReader {
     /// [`only_reads`](crate::only_reads) is not parsed.
     pub fn new(command: &str, capture: Capture, now: UnixMillis) -> Self {
         let run = Run::new(Origin::new(command, capture, now));
-        Self { input: Input::new(), lines: Lines::default(), run, last_fed: None }
+        Self {
+            decoder: Decoder::default(),
+            input: Input::default(),
+            lines: Lines::default(),
+            run,
+            last_fed: None,
+        }
     }
 
     /// Names the command's directory: absolute, or relative to the project's root.
@@ -97,6 +107,13 @@ impl RunReader {
         self
     }
 
+    /// Also goes by a user's own rules.
+    #[must_use]
+    pub fn with_rules(mut self, rules: Rules) -> Self {
+        self.run.origin.rules = rules;
+        self
+    }
+
     /// Takes the caps of the board that the reports are for.
     pub fn set_limits(&mut self, limits: Limits) {
         self.run.origin.limits = limits;
@@ -104,12 +121,49 @@ impl RunReader {
 
     /// Reads the next bytes. How the output is split into calls makes no difference.
     pub fn feed(&mut self, bytes: &[u8], now: UnixMillis) {
-        self.run.advance(now);
+        let mut decoder = std::mem::take(&mut self.decoder);
         for chunk in bytes.chunks(Input::MAX_CHUNK) {
+            self.feed_text(decoder.decode(chunk), now);
+        }
+        self.decoder = decoder;
+    }
+
+    pub(crate) fn feed_text(&mut self, mut text: &str, now: UnixMillis) {
+        self.run.advance(now);
+        while !text.is_empty() {
+            let (chunk, rest) = text.split_at(text.floor_char_boundary(Input::MAX_CHUNK));
             self.input.push(chunk);
             self.read_lines();
             self.last_fed = Some(now);
+            text = rest;
         }
+    }
+
+    /// Says how many lines of a longer log precede the next one that is fed.
+    pub(crate) fn skip_to_line(&mut self, lines_before: u64) {
+        self.run.lines_before = lines_before;
+    }
+
+    pub(crate) fn lines_read(&self) -> u64 {
+        self.run.lines_before
+    }
+
+    /// Notes a line that a CI system has marked as an error.
+    pub(crate) fn mark(&mut self, line: &str) {
+        if self.run.origin.marked_lines.len() < MAX_MARKED_LINES {
+            self.run.origin.marked_lines.push(line.trim().to_owned());
+        }
+    }
+
+    /// The last lines that give totals, and whether anything has shown success.
+    pub(crate) fn summary(&mut self) -> (Vec<String>, bool) {
+        let end = Lookbehind::new(self.input.all_lines(), &[], ["", ""]);
+        let totals = end.lines().filter(|line| plain::is_total(line)).take(MAX_TOTALS);
+        let secrets = &self.run.origin.secrets;
+        let mut totals: Vec<String> =
+            totals.map(|it| secrets.presentable(it.trim_matches([' ', '=']), 200)).collect();
+        totals.reverse();
+        (totals, self.run.shows_success)
     }
 
     /// Notes that output was lost here, with its size if known. The run then proves nothing, and
@@ -131,8 +185,16 @@ impl RunReader {
     /// Says that time has passed, so that a block followed by silence is reported.
     pub fn tick(&mut self, now: UnixMillis) {
         self.run.advance(now);
+        self.run.origin.rules.ownership.put_in_force();
         if self.last_fed.take_if(|fed| fed.plus(QUIET_MILLIS) <= now).is_some() {
-            if parsers::find_trigger(self.input.unfinished_line(), true).is_some() {
+            if self
+                .run
+                .origin
+                .rules
+                .registry()
+                .find_trigger(self.input.unfinished_line(), true)
+                .is_some()
+            {
                 self.input.end_line();
                 self.read_lines();
             }
@@ -153,11 +215,12 @@ impl RunReader {
         self.input.end_line();
         self.read_lines();
         self.lines.close_all_blocks(&mut self.run);
-        ending::finish(&mut self.run, exit, &Behind::new(self.input.take_lines().0, &[], ["", ""]));
+        ending::finish(&mut self.run, exit, &Lookbehind::from_end(self.input.all_lines()));
         self.run.take_report()
     }
 
     fn read_lines(&mut self) {
+        self.run.origin.rules.ownership.put_in_force();
         self.run.dropped.line_bytes += self.input.take_dropped_bytes();
         let (lines, start) = self.input.take_lines();
         if !self.run.origin.skips_output() {

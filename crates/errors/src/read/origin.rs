@@ -11,6 +11,7 @@ use crate::command::{Plan, Step, View};
 use crate::files::Tree;
 use crate::fingerprint;
 use crate::redact::Secrets;
+use crate::rules::Rules;
 
 pub(super) const MAX_MESSAGE_BYTES: usize = 1000;
 pub(super) const MAX_NAME_BYTES: usize = 400;
@@ -26,6 +27,9 @@ pub(super) struct Origin {
     pub(super) secrets: Secrets,
     pub(super) source: Option<Source>,
     pub(super) limits: Limits,
+    pub(super) rules: Rules,
+    /// What a CI system has marked as errors.
+    pub(super) marked_lines: Vec<String>,
     pub(super) reads_any_command: bool,
     pub(super) is_apart: bool,
     /// Read on first use, when the caller has said all of the above.
@@ -52,6 +56,8 @@ impl Origin {
             secrets: Secrets::default(),
             source: None,
             limits: Limits::default(),
+            rules: Rules::default(),
+            marked_lines: Vec::new(),
             reads_any_command: false,
             is_apart: false,
             read: OnceCell::new(),

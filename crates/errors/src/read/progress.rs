@@ -52,7 +52,7 @@ impl Progress {
             let skipped = if self.awaited_lines > 0 || lines.starts_with(b"> ") {
                 0
             } else {
-                let Some(hit) = TRIGGERS.find(lines, |_| true) else {
+                let Some(hit) = TRIGGERS.find(lines, |_, _| true) else {
                     return self.read_npm_headings(lines, origin);
                 };
                 memrchr(b'\n', &lines[..hit]).map_or(0, |end| end + 1)

@@ -301,7 +301,10 @@ pub(super) fn of_ending(run: &Run, ending: &Ending) -> Vec<Trial> {
     let mut trials = Vec::new();
     // By step: whether it showed no sign of failure.
     let mut is_clean = vec![true; ending.statuses.len()];
-    for (index, step) in origin.plan().working_steps() {
+    // As in `git stash; pytest; git stash pop`, where other code was tested.
+    let swap = origin.plan().steps.iter().rposition(Step::swaps_files);
+    let is_current = |index: usize| swap.is_none_or(|swap| index > swap);
+    for (index, step) in origin.plan().working_steps().filter(|it| is_current(it.0)) {
         let own = of_step(run, ending, index, &mentions);
         let is_chore = step.check.purpose == Purpose::Chore;
         is_clean[index] = own.as_ref().map_or(is_chore, |it| it.verdict != Verdict::Failed);
@@ -320,6 +323,7 @@ pub(super) fn of_ending(run: &Run, ending: &Ending) -> Vec<Trial> {
     }
     for (index, step) in origin.plan().steps.iter().enumerate() {
         if let Role::Script { end } = step.role
+            && is_current(index)
             && matches!(ending.statuses[index], Status::Passed | Status::Hidden)
             && is_clean[index..end].iter().all(|it| *it)
             && ending.outcome != Outcome::Interrupted
@@ -330,6 +334,7 @@ pub(super) fn of_ending(run: &Run, ending: &Ending) -> Vec<Trial> {
     let is_whole_clean = is_clean.iter().all(|it| *it) && !run.sightings.shows_fault();
     if origin.plan().working_steps().nth(1).is_some()
         && is_whole_clean
+        && swap.is_none()
         && ending.outcome == Outcome::Succeeded
     {
         let command = origin.shown_command().unwrap_or_default();

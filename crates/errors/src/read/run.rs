@@ -14,13 +14,17 @@ use crate::card::{CardId, Category, UnixMillis};
 use crate::command::tool_named;
 use crate::context::Transcript;
 use crate::finding::{Finding, Weight};
-use crate::recovery::{self, Scope, Sign};
+use crate::matchers::signs::{Scope, Sign, Speaker};
 use crate::report::{Event, Report};
 use crate::text::same;
 use crate::tracking::Detail;
 
 /// How many faults and failed tests a run remembers.
 pub(super) const MAX_REMEMBERED: usize = 4096;
+
+/// A logged error this soon after a trace is about the same fault.
+const ECHO_LINES: u64 = 1;
+const MAX_BUILD_STEPS: usize = 256;
 
 pub(super) struct Run {
     pub(super) origin: Origin,
@@ -34,6 +38,14 @@ pub(super) struct Run {
     pub(super) tests_passed: bool,
     /// Whether a parser has explained a failure that still stands.
     pub(super) explained: bool,
+    /// If only a program's own errors have, which it may have handled: the line where the last ended.
+    pub(super) last_runtime_error: Option<u64>,
+    /// How many lines precede the one that is being read.
+    pub(super) lines_before: u64,
+    /// Whether any line has said that something succeeded.
+    pub(super) shows_success: bool,
+    /// The commands of BuildKit's steps, by their `#8`.
+    pub(super) build_steps: HashMap<String, String>,
     /// Whether output was lost, or has a mark where something cut lines out.
     pub(super) is_cut: bool,
     pub(super) answered: Option<Answered>,
@@ -56,6 +68,10 @@ impl Run {
             tests_seen: TestsSeen::default(),
             tests_passed: false,
             explained: false,
+            last_runtime_error: None,
+            lines_before: 0,
+            shows_success: false,
+            build_steps: HashMap::new(),
             is_cut: false,
             answered: None,
             origin,
@@ -80,8 +96,9 @@ impl Run {
         }
     }
 
-    pub(super) fn is_explained(&self) -> bool {
-        self.explained
+    /// Whether an error that is logged on this line is likely to be an echo of a known fault.
+    pub(super) fn is_explained_at(&self, line: u64) -> bool {
+        self.explained && self.last_runtime_error.is_none_or(|last| line <= last + ECHO_LINES)
     }
 
     /// Takes whole lines, whether or not a parser reads them.
@@ -93,16 +110,23 @@ impl Run {
     }
 
     pub(super) fn report(&mut self, finding: Finding, text: &Transcript, service: &str) {
+        if text.text().lines().any(|line| self.origin.rules.ignores(line)) {
+            return;
+        }
         self.tests_seen.is_cut = self.is_cut || self.origin.is_filtered();
         match finding.weight {
             Weight::Setup if self.is_misconfigured() => return self.tests_seen.add(&finding),
             Weight::Certain | Weight::Setup => self.tests_seen.add(&finding),
             Weight::Echo if self.tests_seen.accounts_for(&finding) => return,
             Weight::Echo => {}
-            Weight::Verdict | Weight::Logged | Weight::Suspect if self.explained => return,
+            Weight::Logged if self.is_explained_at(text.first_line) => return,
+            Weight::Verdict | Weight::Suspect if self.explained => return,
             Weight::Verdict => {}
             Weight::Logged | Weight::Suspect => return self.hold(finding, text, service),
         }
+        let may_be_handled = finding.tool.category == Category::Runtime && finding.test.is_none();
+        let is_only_kind = !self.explained || self.last_runtime_error.is_some();
+        self.last_runtime_error = (may_be_handled && is_only_kind).then_some(text.last_line);
         self.explained = true;
         self.held.clear();
         let detail = if finding.weight == Weight::Echo { Detail::Summary } else { Detail::Full };
@@ -127,7 +151,9 @@ impl Run {
     }
 
     pub(super) fn raise(&mut self, finding: Finding, shown: Shown) {
-        let Self { sightings, origin, progress, dropped, now, .. } = self;
+        let Self { sightings, origin, progress, dropped, now, build_steps, .. } = self;
+        let shown =
+            Shown { build_step: build_steps.get(shown.service).map(String::as_str), ..shown };
         sightings.add(finding, &shown, origin, progress, dropped, *now);
     }
 
@@ -166,17 +192,20 @@ impl Run {
     }
 
     pub(super) fn observe(&mut self, sign: Sign, line: &str, service: &str) {
-        let scope = match sign {
+        let (scope, speaker) = match sign {
             Sign::Recap => return self.sightings.start_recap(),
             Sign::FailedRound => return self.end_round_of_tsc(),
-            Sign::Success(scope) => scope,
+            Sign::StepStarted => return self.start_build_step(line),
+            Sign::StepPassed => return self.pass_build_step(line),
+            Sign::Success(scope, speaker) => (scope, speaker),
         };
+        self.shows_success = true;
         self.end_recap();
         if scope == Scope::Server {
             self.held.outlive(service);
         }
         self.tests_passed |= matches!(scope, Scope::Tests | Scope::SomeTests);
-        self.answer(scope, line, service);
+        self.answer(scope, speaker, line, service);
         if scope == Scope::Server && !std::mem::replace(&mut self.sightings.has_come_up, true) {
             let trials = proof::of_start(self);
             self.sightings.prove(trials, self.now);
@@ -185,7 +214,29 @@ impl Run {
         }
     }
 
-    fn answer(&mut self, scope: Scope, line: &str, service: &str) {
+    fn start_build_step(&mut self, line: &str) {
+        if let Some((number, command)) = line.trim_start().split_once(' ')
+            && self.build_steps.len() < MAX_BUILD_STEPS
+        {
+            self.build_steps.insert(number.to_owned(), command.to_owned());
+        }
+    }
+
+    /// What a step that passed has printed is no fault.
+    fn pass_build_step(&mut self, line: &str) {
+        let number = line.split_whitespace().next().unwrap_or_default();
+        self.held.outlive(number);
+        let command = self.build_steps.remove(number).unwrap_or_default();
+        let keys: Vec<CardId> =
+            self.sightings.remove_where(|it| it.service == number).into_keys().collect();
+        if !keys.is_empty() {
+            let command = self.origin.secrets.presentable(&command, MAX_NAME_BYTES);
+            self.sightings.push(Event::Withdrawn { keys, command });
+            self.explained = self.sightings.shows_fault();
+        }
+    }
+
+    fn answer(&mut self, scope: Scope, speaker: Speaker, line: &str, service: &str) {
         if scope == Scope::SomeTests || self.sightings.iter().next().is_none() {
             return;
         }
@@ -196,7 +247,7 @@ impl Run {
             let is_watcher = step.is_some_and(|step| tool_named(&step.check.tool).is_some());
             scope.covers(it.tool.category)
                 && (it.service.is_empty() || same(&it.service, service))
-                && recovery::speaks_for(line, scope, it.tool)
+                && speaker.speaks_for(it.tool)
                 && (is_a_rerun || is_watcher)
                 && step
                     .is_none_or(|step| scope == Scope::Server || proof::has_no_peer(step, origin))

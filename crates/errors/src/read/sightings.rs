@@ -3,7 +3,7 @@
 use std::collections::{HashMap, HashSet};
 use std::sync::Arc;
 
-use super::origin::Origin;
+use super::origin::{MAX_NAME_BYTES, Origin};
 use super::place::{Place, Placer};
 use super::progress::Progress;
 use super::run::MAX_REMEMBERED;
@@ -28,11 +28,13 @@ pub(super) struct Shown<'a> {
     pub(super) detail: Detail,
     /// The step that showed it and how far that had got, if the caller knows.
     pub(super) step: Option<(usize, Stage)>,
+    /// The step of `docker build` that printed it.
+    pub(super) build_step: Option<&'a str>,
 }
 
 impl<'a> Shown<'a> {
     pub(super) fn once(text: &'a Transcript, service: &'a str) -> Self {
-        Self { text, service, count: 1, detail: Detail::Full, step: None }
+        Self { text, service, count: 1, detail: Detail::Full, step: None, build_step: None }
     }
 }
 
@@ -267,6 +269,7 @@ impl Sightings {
         traits.detail = shown.detail;
         let mut card = fault::card(finding, shown.text, shown.service, traits, origin);
         card.output_lost = self.has_lost_output;
+        card.step = shown.build_step.map(|it| origin.secrets.presentable(it, MAX_NAME_BYTES));
         let earlier = self.known.remove(&key).filter(|it| it.round == self.round);
         let order = earlier.as_ref().map_or(self.occurrences - 1, |it| it.order);
         let (suspects, tests, count) =

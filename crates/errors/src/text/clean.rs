@@ -13,14 +13,15 @@ pub(crate) fn is_invisible(c: char) -> bool {
         || matches!(c, '\u{feff}' | '\u{202a}'..='\u{202e}' | '\u{2066}'..='\u{2069}')
 }
 
-/// A raw line as text, without the white space at its end.
+/// A line of an [`Input`](super::Input), which holds only UTF-8, without the white space at its end.
 #[inline]
 pub(crate) fn decode(raw: &[u8]) -> Cow<'_, str> {
-    let raw = raw.trim_ascii_end();
-    match simdutf8::basic::from_utf8(raw) {
-        Ok(text) => Cow::Borrowed(text),
-        Err(_) => as_gbk(raw).unwrap_or_else(|| String::from_utf8_lossy(raw)),
-    }
+    Cow::Borrowed(simdutf8::basic::from_utf8(raw.trim_ascii_end()).unwrap_or_default())
+}
+
+/// For a text that was inside a line, such as the message of a JSON record.
+pub(crate) fn without_escapes(text: &str) -> String {
+    text.lines().map(strip_escapes).collect::<Vec<_>>().join("\n")
 }
 
 /// The lines in a decoded `text`. There are several where a carriage return let one
@@ -32,18 +33,6 @@ pub(crate) fn lines_of<'a>(text: Cow<'a, str>, mut each: impl FnMut(Cow<'a, str>
     } else {
         untangle(&text, MAX_ENVELOPES, &mut |line| each(Cow::Owned(line)));
     }
-}
-
-/// A line that is no UTF-8, as Chinese Windows would have written it. Almost any bytes are valid
-/// GBK, so most of the characters must be everyday ones, and the line must not be damaged UTF-8.
-#[cold]
-fn as_gbk(raw: &[u8]) -> Option<Cow<'_, str>> {
-    let text = encoding_rs::GBK.decode_without_bom_handling_and_without_replacement(raw)?;
-    let wide = text.chars().filter(|c| !c.is_ascii()).count();
-    let everyday: usize = raw.split(|&byte| byte < 0xa1).map(|run| run.len() / 2).sum();
-    let valid = raw.utf8_chunks().flat_map(|chunk| chunk.valid().chars());
-    let bytes_in_utf8: usize = valid.map(char::len_utf8).filter(|&length| length > 2).sum();
-    (everyday * 2 > wide && bytes_in_utf8 < wide * 3 / 2).then_some(text)
 }
 
 fn untangle(text: &str, envelopes: usize, each: &mut dyn FnMut(String)) {

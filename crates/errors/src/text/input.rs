@@ -1,23 +1,47 @@
-//! Gathers chunks into whole lines of UTF-8, and remembers the bytes just before them.
+//! Gathers text into whole lines, and remembers the bytes just before them.
 //!
 //! What comes out does not depend on how the stream was split into chunks.
 
-use encoding_rs::{Decoder, Encoding, UTF_8, UTF_16BE, UTF_16LE};
+use encoding_rs::{Encoding, UTF_8};
 use memchr::{memchr, memchr2, memrchr};
 
 const MAX_LINE_BYTES: usize = 64 * 1024;
-/// How far back a parser can look.
-const HISTORY_BYTES: usize = 16 * 1024;
+/// How far back a matcher can look.
+pub(super) const HISTORY_BYTES: usize = 16 * 1024;
+/// How much of the end of the output the general reader sees.
+pub(super) const END_BYTES: usize = 64 * 1024;
 
-enum Decoding {
-    /// The first bytes have not all come.
-    Undecided(Vec<u8>),
-    Utf8,
-    Utf16(Box<Decoder>),
+/// Turns bytes into text. A byte order mark overrides the encoding.
+pub(crate) struct Decoder {
+    decoder: encoding_rs::Decoder,
+    text: String,
+    pub(crate) has_replaced_bytes: bool,
 }
 
+impl Default for Decoder {
+    fn default() -> Self {
+        Self::new(UTF_8)
+    }
+}
+
+impl Decoder {
+    pub(crate) fn new(encoding: &'static Encoding) -> Self {
+        Self { decoder: encoding.new_decoder(), text: String::new(), has_replaced_bytes: false }
+    }
+
+    pub(crate) fn decode(&mut self, bytes: &[u8]) -> &str {
+        self.text.clear();
+        self.text.reserve(self.decoder.max_utf8_buffer_length(bytes.len()).unwrap_or_default());
+        self.has_replaced_bytes |= self.decoder.decode_to_string(bytes, &mut self.text, false).2;
+        // UTF-16 with no byte order mark is valid UTF-8, in which nothing would be found.
+        self.has_replaced_bytes |=
+            self.text.as_bytes().iter().take(8).filter(|&&byte| byte == 0).count() == 4;
+        &self.text
+    }
+}
+
+#[derive(Default)]
 pub(crate) struct Input {
-    decoding: Decoding,
     /// History, then lines not yet read, then the unfinished line.
     buffer: Vec<u8>,
     unread: usize,
@@ -28,54 +52,13 @@ pub(crate) struct Input {
 }
 
 impl Input {
-    /// The most that one `push` may be given. Decoded, it is shorter than a line may be, so only
-    /// the line that was left unfinished can be too long.
+    /// The most that one `push` may be given. It is shorter than a line may be, so only the line
+    /// that was left unfinished can be too long.
     pub(crate) const MAX_CHUNK: usize = MAX_LINE_BYTES / 2;
 
-    pub(crate) fn new() -> Self {
-        Self {
-            decoding: Decoding::Undecided(Vec::new()),
-            buffer: Vec::new(),
-            unread: 0,
-            unfinished: 0,
-            skipping: false,
-            dropped_bytes: 0,
-        }
-    }
-
-    pub(crate) fn push(&mut self, chunk: &[u8]) {
+    pub(crate) fn push(&mut self, text: &str) {
         self.forget_old();
-        match &mut self.decoding {
-            Decoding::Utf8 => self.append(chunk),
-            Decoding::Utf16(decoder) => {
-                let mut text = String::with_capacity(chunk.len() * 2 + 8);
-                // There is room for all of it, and malformed input becomes U+FFFD.
-                let _ = decoder.decode_to_string(chunk, &mut text, false);
-                self.append(text.as_bytes());
-            }
-            Decoding::Undecided(start) => {
-                start.extend_from_slice(chunk);
-                if start.len() >= 4 {
-                    self.decide();
-                }
-            }
-        }
-    }
-
-    fn decide(&mut self) {
-        let Decoding::Undecided(start) = &mut self.decoding else { return };
-        let start = std::mem::take(start);
-        let (encoding, mark) = Encoding::for_bom(&start).unwrap_or(match start[..] {
-            [1..=0x7f, 0, 1..=0x7f, 0, ..] => (UTF_16LE, 0),
-            [0, 1..=0x7f, 0, 1..=0x7f, ..] => (UTF_16BE, 0),
-            _ => (UTF_8, 0),
-        });
-        self.decoding = if encoding == UTF_8 {
-            Decoding::Utf8
-        } else {
-            Decoding::Utf16(Box::new(encoding.new_decoder_without_bom_handling()))
-        };
-        self.push(&start[mark..]);
+        self.append(text.as_bytes());
     }
 
     fn append(&mut self, mut bytes: &[u8]) {
@@ -94,6 +77,8 @@ impl Input {
             if memchr(b'\n', bytes).unwrap_or(bytes.len()) <= room {
                 break;
             }
+            let is_char_start = |&at: &usize| bytes[at] & 0xc0 != 0x80;
+            let room = (0..=room).rfind(is_char_start).unwrap_or(0);
             self.buffer.extend_from_slice(&bytes[..room]);
             bytes = &bytes[room..];
             // A progress bar redraws for ever without a line feed, and loses nothing by a break.
@@ -112,8 +97,8 @@ impl Input {
     }
 
     fn forget_old(&mut self) {
-        if self.unread > 16 * HISTORY_BYTES {
-            let old = self.unread - HISTORY_BYTES;
+        if self.unread > 8 * END_BYTES {
+            let old = self.unread - END_BYTES;
             self.buffer.drain(..old);
             self.unread -= old;
             self.unfinished -= old;
@@ -126,7 +111,6 @@ impl Input {
 
     /// Treats the unfinished line, if there is one, as whole.
     pub(crate) fn end_line(&mut self) {
-        self.decide();
         self.skipping = false;
         if !self.unfinished_line().is_empty() {
             self.buffer.push(b'\n');
@@ -146,16 +130,20 @@ impl Input {
         (&self.buffer[..self.unfinished], start)
     }
 
+    pub(crate) fn all_lines(&self) -> &[u8] {
+        &self.buffer[..self.unfinished]
+    }
+
     pub(crate) fn take_dropped_bytes(&mut self) -> u64 {
         std::mem::take(&mut self.dropped_bytes)
     }
 
-    /// The last bytes of `lines` that a parser may look back on.
-    pub(super) fn history(lines: &[u8]) -> &[u8] {
-        if lines.len() < HISTORY_BYTES {
+    /// The whole lines in the last `reach` bytes of `lines`.
+    pub(super) fn history(lines: &[u8], reach: usize) -> &[u8] {
+        if lines.len() < reach {
             return lines;
         }
-        let recent = &lines[lines.len() - HISTORY_BYTES..];
+        let recent = &lines[lines.len() - reach..];
         memchr(b'\n', recent).map_or(&[], |partial| &recent[partial + 1..])
     }
 }

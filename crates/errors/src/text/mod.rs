@@ -1,15 +1,17 @@
 //! From bytes as programs write them to plain lines, and small tools for reading those.
 
-mod behind;
 mod clean;
 mod input;
+mod lookbehind;
+mod ownership;
 mod place;
 mod prefix;
 mod words;
 
-pub(crate) use behind::Behind;
-pub(crate) use clean::{decode, is_invisible, lines_of};
-pub(crate) use input::Input;
+pub(crate) use clean::{decode, is_invisible, lines_of, without_escapes};
+pub(crate) use input::{Decoder, Input};
+pub(crate) use lookbehind::Lookbehind;
+pub(crate) use ownership::Ownership;
 pub(crate) use place::{Place, has_extension};
 pub(crate) use prefix::{Line, Names};
 pub(crate) use words::Words;
@@ -24,7 +26,7 @@ pub(crate) fn indent(line: &str) -> usize {
 }
 
 /// Whether `line` is blank or indented, as the lines under a heading are.
-pub(crate) fn hangs(line: &str) -> bool {
+pub(crate) fn is_blank_or_indented(line: &str) -> bool {
     line.is_empty() || line.starts_with([' ', '\t'])
 }
 

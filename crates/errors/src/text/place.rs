@@ -2,7 +2,7 @@
 
 use std::sync::LazyLock;
 
-use super::{Words, starts_with_any};
+use super::{Ownership, Words, starts_with_any};
 use crate::card::Location;
 
 #[derive(Clone, Copy)]
@@ -66,14 +66,17 @@ impl<'a> Place<'a> {
         let mut file = self.file.strip_prefix("./").unwrap_or(self.file).to_owned();
         if let Some(path) = self.file.strip_prefix("file://") {
             let on_drive = path.as_bytes().get(2) == Some(&b':');
-            file = percent_decoded(path.get(usize::from(on_drive)..)?);
+            file = percent_encoding::percent_decode_str(path.get(usize::from(on_drive)..)?)
+                .decode_utf8_lossy()
+                .into_owned();
         }
         (!file.is_empty()).then_some(Location { file, line: self.line, column: self.column })
     }
 
     /// The location, if the file is the project's own.
     pub(crate) fn own(self) -> Option<Location> {
-        if is_foreign(self.file) { None } else { self.location() }
+        let is_own = Ownership::is_own(self.file).unwrap_or_else(|| !is_foreign(self.file));
+        is_own.then(|| self.location()).flatten()
     }
 }
 
@@ -92,7 +95,8 @@ pub(crate) fn has_extension(file: &str, extensions: &[&str]) -> bool {
 static FOREIGN: LazyLock<Words> = LazyLock::new(|| {
     let folders = "node_modules/ site-packages/ dist-packages/ /lib/python /lib64/python /lib/pypy \
                    /.cargo/registry/ /.cargo/git/ /cargo/registry/ /rustlib/ /pkg/mod/ \
-                   /libsanitizer/ /compiler-rt/ /sysdeps/ /include/c++/ /.yarn/ venv/bin/ /Lib/ /webpack/runtime/";
+                   /libsanitizer/ /compiler-rt/ /sysdeps/ /include/c++/ /.yarn/ venv/bin/ /Lib/ /webpack/runtime/ \
+                   /gems/ /lib/ruby/ /vendor/bundle/ /vendor/phpunit/ /vendor/symfony/ /vendor/laravel/ /.pub-cache/";
     let spellings = folders.split(' ').flat_map(|name| [name.to_owned(), name.replace('/', "\\")]);
     Words::new(spellings)
 });
@@ -118,16 +122,4 @@ fn is_pythons(file: &str) -> bool {
         regex!(r"(?i-u)\\(?:python[0-9-]*|[a-z]+conda3?|envs\\[a-z0-9_.-]+|[0-9.]+|x64)\\lib\\");
     [".pyx", ".pxi", ".pxd"].iter().any(|extension| file.ends_with(extension))
         || file.ends_with(".py") && file.as_bytes().get(1) == Some(&b':') && standard.is_match(file)
-}
-
-fn percent_decoded(path: &str) -> String {
-    let mut parts = path.split('%');
-    let mut bytes = parts.next().unwrap_or_default().as_bytes().to_vec();
-    for part in parts {
-        match part.get(..2).and_then(|hex| u8::from_str_radix(hex, 16).ok()) {
-            Some(byte) => bytes.extend([byte].iter().chain(&part.as_bytes()[2..])),
-            None => bytes.extend([b'%'].iter().chain(part.as_bytes())),
-        }
-    }
-    String::from_utf8_lossy(&bytes).into_owned()
 }

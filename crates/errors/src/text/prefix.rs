@@ -23,7 +23,7 @@ impl<'a> Line<'a> {
     pub(crate) fn split(whole: &'a str) -> Self {
         let mut line = Self { names: ["", ""], text: whole, is_tag: false };
         for _ in 0..5 {
-            if super::hangs(line.text) {
+            if super::is_blank_or_indented(line.text) {
                 break;
             } else if let Some(rest) = stamp(line.text) {
                 line.text = rest;

@@ -10,9 +10,11 @@ const TABLE_BITS: u32 = 16;
 const STRIDE: usize = 16;
 
 pub(crate) struct Words {
-    /// In the order of their slots.
     words: Vec<Box<[u8]>>,
-    table: Box<[u8; 1 << TABLE_BITS]>,
+    /// Each word's first four bytes and its index, sorted.
+    grams: Vec<(u32, usize)>,
+    /// Whether any word's start has this hash.
+    table: Box<[bool; 1 << TABLE_BITS]>,
 }
 
 fn gram(bytes: &[u8]) -> u32 {
@@ -24,37 +26,38 @@ fn slot(gram: u32) -> usize {
 }
 
 impl Words {
-    /// Each word has four bytes or more, and is found fastest if those are rare.
-    pub(crate) fn new(words: impl IntoIterator<Item = impl AsRef<[u8]>>) -> Self {
-        let mut words: Vec<Box<[u8]>> =
-            words.into_iter().map(|word| word.as_ref().into()).collect();
-        words.sort_by_key(|word| slot(gram(word)));
-        assert!(words.len() < usize::from(u8::MAX) && words.iter().all(|word| word.len() >= GRAM));
+    pub(crate) const MIN_BYTES: usize = GRAM;
 
-        let mut table = Box::new([0; 1 << TABLE_BITS]);
-        // A slot holds one more than the index of the first word that could start there.
-        for (index, word) in words.iter().enumerate().rev() {
-            table[slot(gram(word))] = u8::try_from(index + 1).unwrap_or(u8::MAX);
-        }
-        Self { words, table }
+    /// Each word has [`Words::MIN_BYTES`] or more, and is found fastest if its first ones are rare.
+    pub(crate) fn new(words: impl IntoIterator<Item = impl AsRef<[u8]>>) -> Self {
+        let words: Vec<Box<[u8]>> = words.into_iter().map(|word| word.as_ref().into()).collect();
+        assert!(words.iter().all(|word| word.len() >= GRAM));
+        let mut grams: Vec<(u32, usize)> = words.iter().map(|word| gram(word)).zip(0..).collect();
+        grams.sort_unstable();
+        let mut table = Box::new([false; 1 << TABLE_BITS]);
+        grams.iter().for_each(|&(gram, _)| table[slot(gram)] = true);
+        Self { words, grams, table }
     }
 
-    /// The start of the first word in `text` that `wanted` accepts, given that start.
-    pub(crate) fn find(&self, text: &[u8], wanted: impl Fn(usize) -> bool) -> Option<usize> {
-        let entry = |text: &[u8]| self.table[slot(gram(text))];
-        let first_in = |positions: std::ops::Range<usize>| {
-            for at in positions {
-                let entry = entry(&text[at..]);
-                if entry != 0 && self.confirm(entry, &text[at..]) && wanted(at) {
-                    return Some(at);
-                }
-            }
-            None
+    pub(crate) fn get(&self, index: usize) -> &[u8] {
+        &self.words[index]
+    }
+
+    /// The start of the first word in `text` that `wanted` accepts, given that start and its index.
+    pub(crate) fn find(
+        &self,
+        text: &[u8],
+        mut wanted: impl FnMut(usize, usize) -> bool,
+    ) -> Option<usize> {
+        let may_start = |text: &[u8]| self.table[slot(gram(text))];
+        let mut first_in = |mut positions: std::ops::Range<usize>| {
+            positions.find(|&at| {
+                may_start(&text[at..]) && self.starting(&text[at..]).any(|word| wanted(at, word))
+            })
         };
         let mut start = 0;
         while let Some(window) = text[start..].first_chunk::<{ STRIDE + GRAM - 1 }>() {
-            let candidates = (0..STRIDE).fold(0, |any, at| any | entry(&window[at..]));
-            if candidates != 0
+            if (0..STRIDE).fold(false, |any, at| any | may_start(&window[at..]))
                 && let Some(hit) = first_in(start..start + STRIDE)
             {
                 return Some(hit);
@@ -65,14 +68,15 @@ impl Words {
     }
 
     pub(crate) fn is_in(&self, text: &str) -> bool {
-        self.find(text.as_bytes(), |_| true).is_some()
+        self.find(text.as_bytes(), |_, _| true).is_some()
     }
 
-    fn confirm(&self, entry: u8, text: &[u8]) -> bool {
-        let mut candidates = self.words[usize::from(entry) - 1..]
-            .iter()
-            .take_while(|word| slot(gram(word)) == slot(gram(text)));
-        candidates.any(|word| text.starts_with(word))
+    /// The indexes of the words that `text` starts with.
+    fn starting(&self, text: &[u8]) -> impl Iterator<Item = usize> {
+        let start = gram(text);
+        let first = self.grams.partition_point(|&(gram, _)| gram < start);
+        let alike = self.grams[first..].iter().take_while(move |&&(gram, _)| gram == start);
+        alike.map(|&(_, index)| index).filter(|&index| text.starts_with(&self.words[index]))
     }
 }
 
@@ -87,7 +91,7 @@ mod tests {
         for _ in 0..5000 {
             let text: Vec<u8> = (0..random.usize(..70)).map(|_| random.u8(b'a'..=b'd')).collect();
             let starts = |&at: &usize| list.iter().any(|it| text[at..].starts_with(it.as_bytes()));
-            assert_eq!(words.find(&text, |_| true), (0..text.len()).find(starts));
+            assert_eq!(words.find(&text, |_, _| true), (0..text.len()).find(starts));
         }
     }
 }

@@ -3,7 +3,7 @@
 use std::fs;
 use std::path::Path;
 
-use dshlens_errors::{Board, Capture, Card, Exit, Scanner};
+use dshlens_errors::{Board, Capture, Card, Exit, Rules, RunReader, Scanner};
 use serde::Deserialize;
 
 use crate::{START, run};
@@ -123,21 +123,28 @@ fn in_utf16() {
 }
 
 #[test]
-fn in_gbk() {
-    check(|log| match encoding_rs::GBK.encode(log) {
-        (bytes, _, false) if log.contains(|c| ('一'..='龥').contains(&c)) => bytes.into_owned(),
-        _ => log.into(),
-    });
-}
-
-#[test]
-fn other_invalid_utf8_is_not_taken_for_gbk() {
-    let cut = ["订单金额".as_bytes(), b"\xe4\xb8"].concat();
-    for (bytes, shown) in [(&b"\xe9tat g\xe9n\xe9ral"[..], "�tat g�n�ral"), (&cut, "订单金额�")]
+fn skipping_by_trigger_changes_no_result() {
+    let rules = Rules::without_skipping();
+    let mut wrong = Vec::new();
+    let examples =
+        crate::examples::outputs().into_iter().map(|it| (String::new(), it.into_bytes(), 1));
+    for (command, log, code) in
+        cases().into_iter().map(|it| (it.command, it.log, it.exit_code)).chain(examples)
     {
-        let board = run("", [b"a.c:1:1: error: ", bytes].concat(), Exit::Unknown);
-        assert_eq!(board.cards()[0].title(), shown);
+        let mut board = Board::default();
+        let reader = RunReader::new(&command, Capture::Stream, START).with_rules(rules.clone());
+        let mut scanner = Scanner::from(reader);
+        scanner.feed(&log, START, &mut board);
+        scanner.finish(Exit::Code(code), START, &mut board);
+        let skipping = run(&command, &log, Exit::Code(code));
+        let [all, skipping] = [board, skipping].map(|board| board.to_json());
+        if let Some(difference) =
+            all.lines().zip(skipping.lines()).find(|(one, other)| one != other)
+        {
+            wrong.push(format!("{command}: {difference:?}"));
+        }
     }
+    assert!(wrong.is_empty(), "{}", wrong.join("\n"));
 }
 
 #[test]

@@ -4,9 +4,11 @@ mod board;
 mod caps;
 mod commands;
 mod corpus;
+mod examples;
 mod export;
 mod fingerprints;
 mod live;
+mod logs;
 mod redaction;
 
 use dshlens_errors::{Board, Capture, Card, Exit, Scanner, UnixMillis};

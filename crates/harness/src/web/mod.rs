@@ -137,9 +137,11 @@ impl WebProfile {
             profile::write_if_changed(&self.folder.join(profile::MANIFEST), &without)?;
         }
         let modules = self.folder.join("node_modules");
-        remove(&modules.join(PACKAGE))?;
-        // It stays if anything else is in it.
-        let _ = fs::remove_dir(modules);
+        if modules.join(PACKAGE).exists() {
+            remove(&modules.join(PACKAGE))?;
+            // It stays if anything else is in it.
+            let _ = fs::remove_dir(modules);
+        }
         Ok(())
     }
 

@@ -2,7 +2,7 @@
 
 use std::path::Path;
 
-use dshlens_errors::{Capture, Exit, RunReader, Source, UnixMillis, only_reads};
+use dshlens_errors::{Capture, Exit, Rules, RunReader, Source, UnixMillis, only_reads};
 use dshlens_harness::protocol::{
     Chunk, JobOutput, ShellCommand, ShellEnded, ShellReturned, ShellStarted, Spills,
 };
@@ -42,7 +42,14 @@ impl BoardService {
             Runner::User => "you, in DSH",
         };
         let secrets = self.published.lock().secrets.clone();
+        let rules = project.rules().unwrap_or_else(|error| {
+            let board = self.project(&project, now);
+            board.notice = Some(error.to_string());
+            board.mark_changed();
+            Rules::default()
+        });
         let mut reader = RunReader::new(&command.line, capture, now)
+            .with_rules(rules)
             .in_project(self.project(&project, now).files.clone())
             .in_directory(&command.directory)
             .with_secrets(secrets)

@@ -39,7 +39,8 @@ impl App {
         let ran = params.command.clone();
         let call =
             self.host.pending.send(&dsh.link, &params, RunShell::DEADLINE, move |app, exit| {
-                let Some(OwnCommand { mut run, to_board, start, .. }) = app.own_command.take() else {
+                let Some(OwnCommand { mut run, to_board, start, .. }) = app.own_command.take()
+                else {
                     return;
                 };
                 let exit = match exit {
@@ -49,7 +50,8 @@ impl App {
                     }
                 };
                 to_board.finish(exit_of(Ending::of(exit.code, exit.signal.as_deref())));
-                let notice = notice(&ran, &exit, &start, run.tail.text(), &app.host.boards.secrets());
+                let notice =
+                    notice(&ran, &exit, &start, run.tail.text(), &app.host.boards.secrets());
                 app.run(|cx| cx.call("tell the agent of the command", &notice, |_, ()| ()));
                 run.finish_own_command(exit, app.state.wall_clock());
                 app.printer.own_command(run);

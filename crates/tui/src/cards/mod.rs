@@ -144,7 +144,8 @@ fn label(run: &ToolRun, summary: Option<String>, title: &mut Vec<Line>, width: u
         Outcome::Failed => ("✗ ", Role::Error, Some("failed".to_owned())),
         Outcome::Unknown => ("? ", Role::Warning, Some("outcome unknown".to_owned())),
     };
-    let timed = run.is_command() && run.approved != Some(false) && run.duration >= Duration::from_secs(1);
+    let timed =
+        run.is_command() && run.approved != Some(false) && run.duration >= Duration::from_secs(1);
     let facts = [
         (verdict, role),
         (summary, Role::Muted),

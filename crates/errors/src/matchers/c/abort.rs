@@ -1,0 +1,42 @@
+//! The last words of a C or C++ program: a failed `assert`, or an exception that nobody caught.
+
+use crate::card::{Category, Language};
+use crate::finding::{Finding, Tool};
+use crate::matchers::{Flow, Matcher, Opened, block, one_line};
+use crate::text::{Lookbehind, Place, around};
+
+const TOOL: Tool = Tool::new("c runtime", Language::C, Category::Runtime);
+
+pub(in crate::matchers) const MATCHER: Matcher = Matcher {
+    name: "c/abort",
+    priority: 105,
+    triggers: &["terminat", "ssertion"],
+    signs: &[],
+    open,
+};
+
+fn open(line: &str, _: &Lookbehind) -> Opened {
+    if let Some(kind) = line.strip_prefix("terminate called after throwing an instance of ") {
+        return block(Finding::new(TOOL, Some(kind.trim_matches('\'')), ""), |finding, line| {
+            let Some(what) = line.trim_ascii_start().strip_prefix("what():") else {
+                return Flow::End;
+            };
+            finding.root.add(what);
+            Flow::Last
+        });
+    }
+    if let Some((_, thrown)) = around(line, "uncaught exception of type ") {
+        let (kind, message) = around(thrown, ": ").unwrap_or((thrown, ""));
+        return one_line(Finding::new(TOOL, Some(kind), message));
+    }
+    // On macOS and Windows: `Assertion failed: (n > 0), function total, file cart.c, line 12.`
+    if line.starts_with("Assertion failed: ") {
+        let (message, place) = line.rsplit_once(", file ")?;
+        let (file, number) = around(place.trim_end_matches('.'), ", line ")?;
+        return one_line(Finding::new(TOOL, None, message).at(Place::on_line(file, number).own()));
+    }
+    // `shop: cart.c:12: total: Assertion `n > 0' failed.`
+    let (before, _) = around(line, ": Assertion ").filter(|_| line.ends_with("failed."))?;
+    let place = before.split(": ").find_map(|part| Place::parse(part).filter(Place::is_source))?;
+    one_line(Finding::new(TOOL, None, &line[before.len() + 2..]).at(place.own()))
+}

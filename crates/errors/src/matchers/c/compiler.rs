@@ -1,0 +1,79 @@
+//! GCC, Clang and MSVC diagnostics.
+
+use crate::card::{Category, Language};
+use crate::finding::{Finding, Tool};
+use crate::matchers::{Flow, Matcher, Opened, block};
+use crate::text::{
+    Lookbehind, Place, contains_any, has_extension, is_blank_or_indented, is_code_frame, strip_any,
+};
+
+const TOOL: Tool = Tool::new("cc", Language::C, Category::Compile);
+const EXTENSIONS: &[&str] = &[
+    "c", "h", "cc", "cpp", "cxx", "c++", "hh", "hpp", "hxx", "tcc", "inl", "ipp", "m", "mm", "cu",
+    "s", "S",
+];
+
+pub(in crate::matchers) const MATCHER: Matcher =
+    Matcher { name: "c/compiler", priority: 107, triggers: &["rror"], signs: &[], open };
+
+fn open(line: &str, behind: &Lookbehind) -> Opened {
+    let mut finding = diagnostic(line).or_else(|| driver_error(line))?;
+    // An error inside a library's template is caused where the project instantiates it.
+    let foreign = finding.location.take_if(|it| Place::file(&it.file).own().is_none());
+    if foreign.is_some() {
+        let is_lead_in =
+            |line: &String| !line.contains("error: ") || line.contains("required from");
+        let lead_in: Vec<String> = behind.lines().take(60).take_while(is_lead_in).collect();
+        let start = lead_in.iter().position(|line| instantiation(line).is_some());
+        finding.location = start.and_then(|start| instantiation(&lead_in[start]));
+        // GCC words its reason to reject an overload as an error of its own.
+        let is_rejection =
+            |start| lead_in.iter().take(start + 2).any(|it| it.contains(": In substitution of "));
+        if start.is_none_or(is_rejection) {
+            finding.weight = crate::finding::Weight::Verdict;
+        }
+    }
+    block(finding, |finding, line| {
+        if line.contains("note: ") {
+            finding.locate(instantiation(line));
+        } else if line.is_empty() || !is_blank_or_indented(line) && !is_code_frame(line) {
+            return Flow::End;
+        }
+        Flow::Take
+    })
+}
+
+fn diagnostic(line: &str) -> Option<Finding> {
+    let (place, rest) = Place::leading(line)?;
+    if !has_extension(place.file, EXTENSIONS) && !place.file.contains("/include/")
+        || line.starts_with(' ')
+    {
+        return None;
+    }
+    let rest = rest.strip_prefix("fatal ").unwrap_or(rest);
+    let (code, message) = match strip_any(rest, &["error: ", "错误：", "致命错误：", "错误: "])
+    {
+        Some(message) => (None, message),
+        None => {
+            rest.strip_prefix("error ")?.split_once(": ").map(|(code, said)| (Some(code), said))?
+        }
+    };
+    Some(Finding::new(TOOL, code, message).at(place.location()))
+}
+
+/// `cc1: fatal error: main.c: No such file or directory`.
+fn driver_error(line: &str) -> Option<Finding> {
+    let (program, rest) = line.starts_with(['g', 'c']).then(|| line.split_once(':'))??;
+    let is_driver =
+        matches!(program, "gcc" | "g++" | "cc" | "c++" | "cc1" | "cc1plus" | "clang" | "clang++");
+    let message = strip_any(rest, &[" error: ", " fatal error: "]).filter(|_| is_driver)?;
+    let is_wrapper = contains_any(message, &["linker command failed", "no input files"]);
+    let weight =
+        if is_wrapper { crate::finding::Weight::Verdict } else { crate::finding::Weight::Certain };
+    Some(Finding::new(TOOL, None, message).weighing(weight))
+}
+
+fn instantiation(line: &str) -> Option<crate::card::Location> {
+    let (place, rest) = Place::leading(line)?;
+    contains_any(rest, &["required from", "requested here"]).then(|| place.own())?
+}

@@ -1,0 +1,165 @@
+//! Every matcher in order of priority, and one search for all their triggers.
+
+use std::collections::BTreeMap;
+use std::sync::{Arc, LazyLock};
+
+use super::data::{self, DataMatcher};
+use super::signs::Sign;
+use super::{Block, MATCHERS, Matcher, log};
+use crate::text::{Lookbehind, Words};
+
+/// A bundler prints these for each change, and they matter only while it has a fault to answer.
+const UPDATES: [&str; 2] = ["hmr update", "page reload"];
+
+enum Entry {
+    Code(&'static Matcher),
+    Data(Arc<DataMatcher>),
+}
+
+pub(crate) struct Registry {
+    entries: Vec<Entry>,
+    words: Words,
+    /// By word: the entries that it wakes.
+    owners: Vec<Vec<Owner>>,
+    /// The entries that have no trigger, and so must see every line.
+    always: Vec<Owner>,
+}
+
+#[derive(Clone, Copy, PartialEq, Eq, PartialOrd, Ord)]
+struct Owner {
+    entry: usize,
+    /// Whether the word is one of a line of success, and not of a block's start.
+    is_sign: bool,
+}
+
+/// The matchers that a line's words have woken, the first in priority first.
+#[derive(Default)]
+pub(crate) struct Candidates {
+    owners: Vec<Owner>,
+    pub(crate) has_trigger: bool,
+}
+
+impl Entry {
+    fn priority(&self) -> i32 {
+        match self {
+            Self::Code(matcher) => matcher.priority,
+            Self::Data(matcher) => matcher.priority,
+        }
+    }
+
+    fn triggers(&self, is_sign: bool) -> Vec<&str> {
+        match self {
+            Self::Code(it) if is_sign => {
+                it.signs.iter().flat_map(|rule| rule.triggers).copied().collect()
+            }
+            Self::Code(matcher) => matcher.triggers.to_vec(),
+            Self::Data(matcher) if is_sign && !matcher.has_success_line() => Vec::new(),
+            Self::Data(matcher) => matcher.triggers.iter().map(String::as_str).collect(),
+        }
+    }
+}
+
+impl Registry {
+    pub(crate) fn built_in() -> &'static Arc<Self> {
+        static BUILT_IN: LazyLock<Arc<Registry>> = LazyLock::new(|| Arc::new(Registry::with(&[])));
+        &BUILT_IN
+    }
+
+    pub(crate) fn with(own: &[Arc<DataMatcher>]) -> Self {
+        let data = own.iter().chain(data::built_in()).cloned().map(Entry::Data);
+        let mut entries: Vec<Entry> = data.chain(MATCHERS.iter().map(Entry::Code)).collect();
+        entries.sort_by_key(|entry| std::cmp::Reverse(entry.priority()));
+
+        let mut owners: BTreeMap<String, Vec<Owner>> = BTreeMap::new();
+        owners.extend(log::LEVELS.map(|level| (level.to_owned(), Vec::new())));
+        let mut always = Vec::new();
+        for (index, entry) in entries.iter().enumerate() {
+            for is_sign in [false, true] {
+                let owner = Owner { entry: index, is_sign };
+                if matches!(entry, Entry::Data(matcher) if matcher.triggers.is_empty()) {
+                    always.push(owner);
+                }
+                for word in entry.triggers(is_sign) {
+                    owners.entry(word.to_owned()).or_default().push(owner);
+                    // The search also sees lines before their no-break spaces are replaced.
+                    owners.entry(word.replace(' ', "\u{a0}")).or_default();
+                }
+            }
+        }
+        Self {
+            words: Words::new(owners.keys()),
+            owners: owners.into_values().collect(),
+            entries,
+            always,
+        }
+    }
+
+    /// The same matchers, each of which is offered every line.
+    pub(crate) fn without_skipping() -> Self {
+        let mut registry = Self::with(&[]);
+        let both = |entry| [false, true].map(|is_sign| Owner { entry, is_sign });
+        registry.always = (0..registry.entries.len()).flat_map(both).collect();
+        registry
+    }
+
+    /// Where in `bytes` the first word is that makes a line worth reading.
+    pub(crate) fn find_trigger(&self, bytes: &[u8], with_updates: bool) -> Option<usize> {
+        if !self.always.is_empty() {
+            return (!bytes.is_empty()).then_some(0);
+        }
+        self.words.find(bytes, |start, word| {
+            let is_update = || UPDATES.iter().any(|it| bytes[start..].starts_with(it.as_bytes()));
+            !self.is_in_total(bytes, start, word) && (with_updates || !is_update())
+        })
+    }
+
+    /// Totals such as "0 errors" are common in healthy output and open nothing.
+    fn is_in_total(&self, bytes: &[u8], start: usize, word: usize) -> bool {
+        start > 0 && self.words.get(word) == b"rror" && bytes[start - 1..].starts_with(b"errors")
+    }
+
+    /// Says whether the line is worth reading.
+    pub(crate) fn wake(&self, line: &str, candidates: &mut Candidates) -> bool {
+        let Candidates { owners, has_trigger } = candidates;
+        owners.clone_from(&self.always);
+        *has_trigger = false;
+        self.words.find(line.as_bytes(), |start, word| {
+            if !self.is_in_total(line.as_bytes(), start, word) {
+                *has_trigger = true;
+                owners.extend(&self.owners[word]);
+            }
+            false
+        });
+        owners.sort_unstable();
+        owners.dedup();
+        *has_trigger || !owners.is_empty()
+    }
+
+    pub(crate) fn sign(&self, line: &str, candidates: &Candidates) -> Option<Sign> {
+        let line = line.trim_ascii_start();
+        if line.starts_with('{') || line.starts_with("at ") {
+            return None;
+        }
+        let mut woken = candidates.owners.iter().filter(|owner| owner.is_sign);
+        woken.find_map(|owner| match &self.entries[owner.entry] {
+            Entry::Code(it) => {
+                it.signs.iter().find(|rule| (rule.is_match)(line)).map(|rule| rule.sign)
+            }
+            Entry::Data(matcher) => matcher.sign(line),
+        })
+    }
+
+    /// The block that the line opens, with its matcher's name.
+    pub(crate) fn open(
+        &self,
+        line: &str,
+        behind: &Lookbehind,
+        candidates: &Candidates,
+    ) -> Option<(&'static str, Box<dyn Block>)> {
+        let mut woken = candidates.owners.iter().filter(|owner| !owner.is_sign);
+        woken.find_map(|owner| match &self.entries[owner.entry] {
+            Entry::Code(matcher) => Some((matcher.name, (matcher.open)(line, behind)?)),
+            Entry::Data(matcher) => Some((matcher.tool.name, data::open(matcher, line, behind)?)),
+        })
+    }
+}

@@ -1,0 +1,59 @@
+//! The TypeScript compiler's diagnostics, plain or pretty.
+
+use crate::card::{Category, Language};
+use crate::finding::{Finding, Tool};
+use crate::matchers::signs::{Scope, Sign, SignRule, Speaker};
+use crate::matchers::{Flow, Matcher, Opened, block};
+use crate::text::{Lookbehind, Place, around, is_blank_or_indented, is_number, strip_any};
+
+pub(super) const TOOL: Tool = Tool::new("tsc", Language::TypeScript, Category::Compile);
+
+pub(in crate::matchers) const MATCHER: Matcher = Matcher {
+    name: "typescript/tsc",
+    priority: 120,
+    triggers: &["rror"],
+    signs: &[
+        SignRule {
+            triggers: &["Watching for"],
+            is_match: |line| line.contains("Found 0 errors. Watching"),
+            sign: Sign::Success(Scope::Compilation, Speaker::Tool("tsc")),
+        },
+        SignRule {
+            triggers: &["Watching for"],
+            is_match: |line| line.contains(". Watching for file changes"),
+            sign: Sign::FailedRound,
+        },
+    ],
+    open,
+};
+
+fn open(line: &str, _: &Lookbehind) -> Opened {
+    let (before, rest) = around(line, "error TS")?;
+    let (number, message) = rest.split_once(": ").filter(|(number, _)| is_number(number))?;
+    let place = before.trim_end_matches([' ', '-', ':']).trim_ascii_start();
+    // Angular and Maven put a word before the place.
+    let place = strip_any(place, &["Error: ", "[INFO] ", "[ERROR] "]).unwrap_or(place);
+    let location = match place {
+        "" => None,
+        // ts-node prints the diagnostics once more, as a quoted property.
+        _ if place.starts_with(['"', '\'', '`']) || place.contains("Text: ") => return None,
+        _ => Place::parse(place)?.location(),
+    };
+    let is_pretty = before.ends_with(" - ");
+    let mut in_message = true;
+    let finding = Finding::new(TOOL, Some(&format!("TS{number}")), message).at(location);
+    block(finding, move |finding, line| {
+        in_message &= !line.is_empty();
+        let quotes = line.starts_with(|c: char| c.is_ascii_digit()) && !line.contains(" - ");
+        if line.contains("error TS")
+            || !(is_blank_or_indented(line) || quotes)
+            || !in_message && !is_pretty
+        {
+            return Flow::End;
+        }
+        if in_message {
+            finding.root.add(line);
+        }
+        Flow::Take
+    })
+}
