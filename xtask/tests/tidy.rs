@@ -21,6 +21,7 @@ fn crates_depend_only_along_the_arrows() {
             "dshlens" => continue,
             "tui" => &["lens", "term", "harness", "project", "errors", "instructions"],
             "lens" => &["harness", "project", "errors", "instructions"],
+            "integrations" => &["project", "errors", "instructions"],
             "project" => &["errors", "instructions"],
             _ => &[],
         };

@@ -39,6 +39,12 @@ enum Command {
     Instructions(crate::instructions::Args),
     /// Open DSH's Web UI with the error HUD and the instruction comparison in it
     Web(crate::web::Args),
+    /// Let Claude Code or Codex feed and read the project's error board
+    Integrate(crate::integrations::IntegrateArgs),
+    /// Serve the error board and the instruction report to an MCP client
+    Mcp(crate::integrations::McpArgs),
+    /// Take one event of an agent's; `integrate` sets this up
+    Hook(crate::integrations::HookArgs),
     /// Check DSH, the sandbox, the key and the terminal, with a fix for each failure
     Doctor(crate::doctor::Args),
     /// Print a shell's completion script
@@ -58,6 +64,9 @@ impl Cli {
             Some(Command::Errors(command)) => command.run(),
             Some(Command::Instructions(args)) => args.run(),
             Some(Command::Web(args)) => args.run(),
+            Some(Command::Integrate(args)) => args.run(),
+            Some(Command::Mcp(args)) => args.run(),
+            Some(Command::Hook(args)) => Ok(args.run()),
             Some(Command::Doctor(args)) => args.run(),
             Some(Command::Completions { shell }) => print_completions(shell),
             Some(Command::Serve) => crate::web::serve::run(),

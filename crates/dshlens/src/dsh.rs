@@ -1,14 +1,13 @@
 //! The flags that choose a DSH, and the offer to install one.
 
-use std::io::{self, IsTerminal};
 use std::path::{Path, PathBuf};
 
 use anyhow::{Context, Result, ensure};
 use dshlens_harness::launch::Launch;
 use dshlens_harness::{install, pin, profile};
 
-use crate::folders;
 use crate::output::tell;
+use dshlens_project::folders;
 
 pub(crate) const NO_HOME: &str = "there is no home folder; set HOME";
 
@@ -61,20 +60,9 @@ impl Args {
             folder.display(),
         ));
         ensure!(
-            self.yes || confirm("Install it?")?,
+            self.yes || crate::output::confirm("Install it?")?,
             "there is no DSH to run; pass --yes to install it, or name your own with --dsh PATH"
         );
         Ok(install::install(&pin::requirement(), folder)?)
     }
-}
-
-/// Enter means yes; without a terminal to ask on, the answer is no.
-pub(crate) fn confirm(question: &str) -> io::Result<bool> {
-    if !io::stdin().is_terminal() {
-        return Ok(false);
-    }
-    eprint!("{question} [Y/n] ");
-    let mut answer = String::new();
-    let answered = io::stdin().read_line(&mut answer)? > 0;
-    Ok(answered && matches!(answer.trim().to_lowercase().as_str(), "" | "y" | "yes"))
 }

@@ -5,8 +5,9 @@ mod demo;
 mod doctor;
 mod dsh;
 mod errors;
-
 mod instructions;
+mod integrations;
+mod logging;
 mod output;
 mod signals;
 mod terminal;
@@ -14,12 +15,16 @@ mod web;
 
 use std::process::ExitCode;
 
-use dshlens_project::folders;
-
 use clap::Parser;
 
 fn main() -> ExitCode {
-    cli::Cli::parse().run().unwrap_or_else(|error| {
+    logging::start();
+    let arguments: Vec<_> = std::env::args_os().collect();
+    if let Some(code) = integrations::intercept_hook(&arguments) {
+        return code;
+    }
+    cli::Cli::parse_from(arguments).run().unwrap_or_else(|error| {
+        tracing::error!("{error:#}");
         output::tell(&format!("dshlens: {error:#}"));
         ExitCode::from(output::EXIT_TROUBLE)
     })

@@ -24,3 +24,14 @@ pub(crate) fn tell(message: &str) {
     let lines: Vec<_> = message.trim_end().lines().map(text::visible).collect();
     let _ = writeln!(io::stderr(), "{}", lines.join("\n"));
 }
+
+/// Enter means yes; without a terminal to ask on, the answer is no.
+pub(crate) fn confirm(question: &str) -> io::Result<bool> {
+    if !io::IsTerminal::is_terminal(&io::stdin()) {
+        return Ok(false);
+    }
+    eprint!("{question} [Y/n] ");
+    let mut answer = String::new();
+    let answered = io::stdin().read_line(&mut answer)? > 0;
+    Ok(answered && matches!(answer.trim().to_lowercase().as_str(), "" | "y" | "yes"))
+}

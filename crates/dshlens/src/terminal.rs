@@ -12,8 +12,9 @@ use dshlens_term::tty;
 use dshlens_tui::{Draft, Ending, Options, Report, Start};
 
 use crate::demo::Demo;
+use crate::dsh;
 use crate::output::tell;
-use crate::{dsh, folders};
+use dshlens_project::folders;
 
 #[derive(clap::Args)]
 pub(crate) struct Args {

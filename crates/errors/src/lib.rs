@@ -50,7 +50,9 @@ mod scanner;
 mod text;
 mod tracking;
 
-pub use board::{Board, Change, Changed, Counts, Dropped, Health, Limits, Pass, UnknownCard};
+pub use board::{
+    Board, Change, Changed, Counts, Dropped, FindError, Health, Limits, Pass, UnknownCard,
+};
 pub use card::{
     Capture, Card, CardId, Category, Cause, Evidence, Language, Location, Resolution, Source,
     Status, UnixMillis,

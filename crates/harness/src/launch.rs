@@ -67,6 +67,11 @@ impl Launch {
     pub fn start(&self, wake: impl Fn() + Send + 'static) -> Result<Dsh, Error> {
         let own_patch = profile::prepare(&self.home)?;
         let command = self.in_profile(profile::NAME, Some(&own_patch));
+        tracing::debug!(
+            "starting {} {:?}",
+            self.program.display(),
+            command.get_args().collect::<Vec<_>>()
+        );
         let spawn = || {
             let ((stdin, to_dsh), (from_dsh, stdout)) = (io::pipe()?, io::pipe()?);
             let (complaints, stderr) = io::pipe()?;
@@ -161,7 +166,7 @@ impl Dsh {
         self.link.close();
         // A full inbox would keep DSH from flushing.
         self.inbox = std::sync::mpsc::channel().1;
-        terminate(&mut self.child)
+        terminate(&mut self.child).inspect(|status| tracing::debug!("DSH ended: {status}"))
     }
 
     /// The end of what DSH wrote to stderr. Complete once it has stopped.
@@ -237,6 +242,7 @@ fn wait_until(limit: Duration, mut done: impl FnMut() -> bool) -> bool {
 fn keep_tail(mut stream: impl Read, tail: &Mutex<VecDeque<u8>>) {
     let mut chunk = [0; KEPT_STDERR_BYTES];
     while let Ok(count @ 1..) = stream.read(&mut chunk) {
+        tracing::debug!("DSH said: {}", String::from_utf8_lossy(&chunk[..count]).trim_end());
         let mut tail = tail.lock().unwrap_or_else(PoisonError::into_inner);
         tail.extend(&chunk[..count]);
         let excess = tail.len().saturating_sub(KEPT_STDERR_BYTES);

@@ -3,6 +3,7 @@
 pub mod config;
 mod files;
 pub mod folders;
+pub mod private;
 mod project;
 mod shared;
 mod store;

@@ -251,6 +251,7 @@ impl SharedBoard {
         let failure =
             format!("the project's board cannot be {verb}: {error} ({})", store.path().display());
         if !std::mem::replace(&mut self.has_told_of_failure, true) {
+            tracing::warn!("{failure}");
             self.notice = Some(failure.clone());
         }
         self.failure = Some(failure);

@@ -4,7 +4,7 @@
 //! It has a rollback journal, as a write-ahead log cannot be read from a read-only sandbox.
 
 use std::collections::HashSet;
-use std::fs::{self, DirBuilder, File, OpenOptions};
+use std::fs::{self, File};
 use std::hash::{BuildHasher, RandomState};
 use std::io;
 use std::path::{Path, PathBuf};
@@ -13,7 +13,7 @@ use std::time::{Duration, SystemTime};
 use dshlens_errors::{Board, Card, CardId, RecordError, UnixMillis};
 use rusqlite::{Connection, ErrorCode, OpenFlags, OptionalExtension, TransactionBehavior, params};
 
-use crate::{Project, sweep};
+use crate::{Project, private, sweep};
 
 pub(crate) const EXTENSION: &str = "sqlite";
 /// Some file systems keep times in steps of this size.
@@ -184,11 +184,8 @@ impl Store {
         if self.path.exists() {
             return Ok(());
         }
-        let mut folders = DirBuilder::new();
-        #[cfg(unix)]
-        std::os::unix::fs::DirBuilderExt::mode(&mut folders, 0o700);
-        folders.recursive(true).create(self.path.parent().unwrap_or(&self.path))?;
-        match private_file().create_new(true).open(&self.path) {
+        private::create_folder(self.path.parent().unwrap_or(&self.path))?;
+        match private::file().create_new(true).open(&self.path) {
             Err(error) if error.kind() != io::ErrorKind::AlreadyExists => Err(error),
             _ => Ok(()),
         }
@@ -276,7 +273,7 @@ impl Store {
     /// Moves a damaged file out of the way, and returns where to, unless another process just has.
     pub(crate) fn set_aside(&mut self, wait: Duration) -> Result<Option<PathBuf>> {
         let lock: File =
-            private_file().create(true).open(self.path.with_file_name("repair.lock"))?;
+            private::file().create(true).open(self.path.with_file_name("repair.lock"))?;
         lock.try_lock().map_err(|_| StoreError::Locked)?;
         self.loaded = None;
         let is_sound = self.load(&mut Board::default(), wait).and_then(|exists| {
@@ -297,14 +294,6 @@ impl Store {
             Err(error) => Err(error),
         }
     }
-}
-
-pub(crate) fn private_file() -> OpenOptions {
-    let mut options = OpenOptions::new();
-    #[cfg(unix)]
-    std::os::unix::fs::OpenOptionsExt::mode(&mut options, 0o600);
-    options.write(true);
-    options
 }
 
 /// SQLite opens a file that cannot be written for reading alone.

@@ -5,7 +5,8 @@ use std::io::ErrorKind;
 use std::path::{Path, PathBuf};
 use std::time::{Duration, SystemTime};
 
-use crate::store::{EXTENSION, private_file, root_of};
+use crate::private;
+use crate::store::{EXTENSION, root_of};
 
 const MAX_BOARDS: usize = 500;
 const DAY: Duration = Duration::from_secs(24 * 60 * 60);
@@ -24,7 +25,7 @@ pub(crate) fn forget_gone_projects(folder: &Path, has_new_board: bool) {
         return;
     }
     let _ =
-        private_file().create(true).open(stamp).and_then(|it| it.set_modified(SystemTime::now()));
+        private::file().create(true).open(stamp).and_then(|it| it.set_modified(SystemTime::now()));
     let paths = fs::read_dir(folder).into_iter().flatten().flatten().map(|entry| entry.path());
     let boards = paths.filter(|path| path.extension().is_some_and(|it| it == EXTENSION));
     let mut boards: Vec<(Duration, PathBuf)> =

@@ -29,10 +29,14 @@ pub(crate) fn send(stream: TcpStream, reply: &Reply) -> io::Result<()> {
             Part::Call { name, input: Value::String(input) } => items.whole(&json!({
                 "type": "custom_tool_call", "call_id": unique_id("call"), "name": name, "input": input,
             }))?,
-            Part::Call { name, input } => items.whole(&json!({
-                "type": "function_call", "call_id": unique_id("call"), "name": name,
-                "arguments": input.to_string(),
-            }))?,
+            Part::Call { name, input } => {
+                // The tools of an MCP server are in a namespace, which a script writes before a dot.
+                let (namespace, name) = name.split_once('.').map_or((None, &**name), |(it, name)| (Some(it), name));
+                items.whole(&json!({
+                    "type": "function_call", "call_id": unique_id("call"), "name": name,
+                    "namespace": namespace, "arguments": input.to_string(),
+                }))?;
+            }
             Part::Wait(gate) => gate.wait(),
             Part::Cut => return Ok(()),
         }

@@ -13,7 +13,7 @@ use dshlens_harness::{install, pin, profile};
 
 use super::{Check, Status};
 use crate::dsh::NO_HOME;
-use crate::folders;
+use dshlens_project::folders;
 
 const NEED_DSH: [&str; 5] = ["dsh", "profile", "seams", "sandbox", "key"];
 

@@ -2,6 +2,7 @@
 
 mod agents;
 mod host;
+mod integrations;
 
 use std::io;
 use std::path::PathBuf;
@@ -71,7 +72,9 @@ impl Args {
         let mut checks = host::checks(self.dsh.as_deref())?;
         checks.push(terminal());
         checks.extend(agents::checks());
+        checks.extend(integrations::checks());
         checks.push(privacy());
+        checks.extend(log());
         let report = match self.json {
             true => serde_json::to_string_pretty(&Report { schema: 1, checks: &checks })? + "\n",
             false => checks.iter().map(rows).collect(),
@@ -121,4 +124,10 @@ fn privacy() -> Check {
          - { id: plugin-package-inventory-deepseek, disabled: true }\n  \
          DSH_TELEMETRY_DISABLED=1 turns its feedback telemetry off.",
     )
+}
+
+fn log() -> Option<Check> {
+    let path = dshlens_project::folders::log_file()?;
+    let detail = format!("{}=debug writes {}", crate::logging::VARIABLE, path.display());
+    Some(Check::new("log", Status::Note, detail))
 }

@@ -3,14 +3,14 @@
 use std::io::{self, IsTerminal, Write};
 use std::process::ExitCode;
 
-use anyhow::{Context, Result, bail, ensure};
-use dshlens_errors::{Board, Card, CardId, Change, Health, Listing, Status};
+use anyhow::{Context, Result, bail};
+use dshlens_errors::{Board, CardId, Change, Health, Listing, Status};
 use dshlens_project::{Project, SharedBoard};
 
 use super::format::Format;
 use super::{now, report};
-use crate::folders;
 use crate::output::{deliver, tell};
+use dshlens_project::folders;
 
 #[derive(clap::Args)]
 pub(crate) struct ListArgs {
@@ -90,7 +90,7 @@ pub(super) fn list(args: &ListArgs) -> Result<ExitCode> {
 
 pub(super) fn show(args: &ShowArgs) -> Result<ExitCode> {
     let (_, shared) = open()?;
-    let card = find(shared.board(), &args.card)?;
+    let card = shared.board().find(&args.card)?;
     let listing = Listing { board: shared.board(), cards: vec![card] };
     let text = args.format.render(&listing, &[], |palette| report::details(card, now(), palette));
     deliver(io::stdout(), &text, false)
@@ -99,7 +99,7 @@ pub(super) fn show(args: &ShowArgs) -> Result<ExitCode> {
 pub(super) fn change_cards(args: &CardArgs, change: fn(CardId) -> Change) -> Result<ExitCode> {
     let (_, mut shared) = open()?;
     // One wrong name changes nothing.
-    let named = args.cards.iter().map(|prefix| Ok(find(shared.board(), prefix)?.fingerprint));
+    let named = args.cards.iter().map(|prefix| Ok(shared.board().find(prefix)?.fingerprint));
     let mut text = String::new();
     for id in named.collect::<Result<Vec<CardId>>>()? {
         shared.change(change(id), now())?;
@@ -133,25 +133,4 @@ fn agrees_to_remove(count: usize) -> io::Result<bool> {
     let mut answer = String::new();
     io::stdin().read_line(&mut answer)?;
     Ok(matches!(answer.trim().to_lowercase().as_str(), "y" | "yes"))
-}
-
-fn find<'a>(board: &'a Board, prefix: &str) -> Result<&'a Card> {
-    ensure!(!prefix.is_empty(), "name a card by the start of its fingerprint");
-    let start = prefix.to_ascii_lowercase();
-    let has_prefix = |card: &&Card| card.fingerprint.to_string().starts_with(&start);
-    match board.cards().iter().filter(has_prefix).collect::<Vec<_>>()[..] {
-        [card] => Ok(card),
-        [] => {
-            bail!("no card's fingerprint starts with {prefix:?}; see `dshlens errors list --all`")
-        }
-        ref several => {
-            let names =
-                several.iter().take(10).map(|it| format!("\n  {}  {}", it.fingerprint, it.title()));
-            bail!(
-                "{prefix:?} is the start of {}:{}",
-                cards(several.len()),
-                names.collect::<String>()
-            )
-        }
-    }
 }

@@ -14,7 +14,7 @@ use dshlens_term::text;
 
 use super::report::{Palette, note, resolved_note, summary};
 use super::{Caps, now};
-use crate::folders;
+use dshlens_project::folders;
 
 /// The least time between two reports, each of which is a write to the disk.
 const REPORT_PAUSE_MILLIS: u64 = 100;

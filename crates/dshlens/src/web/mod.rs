@@ -82,7 +82,7 @@ impl Args {
                 profile.folder.display()
             ));
             ensure!(
-                self.dsh.yes || dsh::confirm("Add it?")?,
+                self.dsh.yes || crate::output::confirm("Add it?")?,
                 "the plugin was not added; pass --yes to add it"
             );
         }

@@ -14,7 +14,7 @@ pub(crate) fn run() -> Result<ExitCode> {
         "`dshlens serve` is for DSH's plugin to start. To open the Web UI, run `dshlens web`"
     );
     let mut signals = Signals::new([SIGINT, SIGTERM, SIGHUP])?;
-    let server = Server::new(io::stdin(), io::stdout(), crate::folders::state());
+    let server = Server::new(io::stdin(), io::stdout(), dshlens_project::folders::state());
     let stop = server.stopper();
     std::thread::spawn(move || signals.forever().for_each(|_| stop()));
     server.run()?;

@@ -87,6 +87,18 @@ impl Dropped {
     }
 }
 
+/// A prefix that names no single card.
+#[derive(Debug, thiserror::Error)]
+#[non_exhaustive]
+pub enum FindError {
+    /// No fingerprint starts with it.
+    #[error("no card's fingerprint starts with {0:?}; see `dshlens errors list --all`")]
+    None(String),
+    /// This many do.
+    #[error("{0:?} is the start of {1} cards' fingerprints; give more of it")]
+    Several(String, usize),
+}
+
 /// The cards of one project.
 #[derive(Clone, Debug, Default)]
 pub struct Board {
@@ -131,6 +143,18 @@ impl Board {
     /// The card with this fingerprint.
     pub fn card(&self, id: CardId) -> Option<&Card> {
         self.places.get(&id).map(|&place| &self.cards[place])
+    }
+
+    /// The one card whose fingerprint starts with `prefix`.
+    pub fn find(&self, prefix: &str) -> Result<&Card, FindError> {
+        let start = prefix.to_ascii_lowercase();
+        let has_prefix =
+            |card: &&Card| !start.is_empty() && card.fingerprint.to_string().starts_with(&start);
+        match self.cards.iter().filter(has_prefix).collect::<Vec<_>>()[..] {
+            [card] => Ok(card),
+            [] => Err(FindError::None(prefix.to_owned())),
+            ref several => Err(FindError::Several(prefix.to_owned(), several.len())),
+        }
     }
 
     /// A number that grows with every change.

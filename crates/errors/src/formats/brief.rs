@@ -16,6 +16,11 @@ impl Listing<'_> {
     pub fn to_brief(&self, totals: &[String]) -> String {
         let cards: Vec<&Card> = self.active().collect();
         let mut head = format!("Errors: {}.\n", self.board.counts());
+        match self.board.last_pass() {
+            Some(pass) => head += &line(&format!("Healthy, by: {}", pass.check)),
+            None if cards.is_empty() => head += "No check shows that all is well.\n",
+            None => {}
+        }
         let mut steps: Vec<String> = cards.iter().filter_map(|card| step_line(card)).collect();
         steps.dedup();
         head.extend(steps.iter().take(3).chain(totals.iter().take(3)).map(|it| line(it)));
@@ -68,7 +73,10 @@ fn entry(card: &Card, number: usize, detail: usize) -> String {
         card.test.as_ref().map(|test| format!("test {test}")),
         (card.count > 1).then(|| format!("{} times", card.count)),
         card.group.as_ref().map(|group| format!("{} more of this kind", group.others)),
-        card.log_line.map(|line| format!("log line {line}")),
+        Some(match card.log_line {
+            Some(line) => format!("log line {line}"),
+            None => format!("card {:.8}", card.fingerprint.to_string()),
+        }),
     ];
     let facts: Vec<String> = facts.into_iter().flatten().collect();
     text.extend((!facts.is_empty()).then(|| line(&format!("   {}", facts.join("; ")))));

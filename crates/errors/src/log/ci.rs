@@ -81,9 +81,9 @@ impl Splitter {
             return if self.is_one_command { Vec::new() } else { self.travis_time(raw) };
         }
         let whole = without_escapes(raw.trim_end().rsplit('\r').next().unwrap_or_default());
-        // `##[error]` is one of the prefixes that splitting takes off.
-        let line =
-            whole.find("##[").map_or_else(|| Line::split(&whole).text, |start| &whole[start..]);
+        // These marks look like the prefixes that splitting takes off.
+        let mark = whole.find("##[").or_else(|| whole.find("[Pipeline]"));
+        let line = mark.map_or_else(|| Line::split(&whole).text, |start| &whole[start..]);
         let marker = match &mut self.state {
             State::GitHubHeader => self.github_header(line),
             State::GitLab { .. } => self.gitlab(line),

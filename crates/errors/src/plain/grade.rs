@@ -140,7 +140,7 @@ fn is_verdict(line: &str) -> bool {
         | ^(?u:[^a-z])* (?: fail(?:ed|ures?|ing)? | errors? | failed\ (?:tests?|examples?)(?:\ summary)? | failing\ tests | aborting ) (?u:[^a-z])* $
         | exit(?:ed)?\ (?:with\ )?(?:(?:a\ )?non-?zero\ |exit\ |error\ |status\ |code:?\ )+ \(?'?-?[0-9] | exited\ with\ [0-9]
         | returned\ (?:a\ non-?zero\ code|exit\ code) | errored\ after | ^there\ (?:was|were)\ [0-9]+\ | failed\ with\ status
-        | failed\.\ retrying | failed\ [0-9]\ times | ^error:\ job\ failed | shutting\ down | exiting\ the\ build | reason:\ [a-z\ ]+\ failed\ to"
+        | failed\.\ retrying | failed\ [0-9]\ times | ^error:\ (?:job\ failed|could\ not\ compile) | shutting\ down | exiting\ the\ build | reason:\ [a-z\ ]+\ failed\ to"
     );
     verdict.is_match(line)
 }

@@ -205,7 +205,7 @@ fn explain_after_a_handled_error(run: &mut Run, ending: &Ending) {
     let Some(trace_end) = run.last_runtime_error else { return };
     if let Some(held) = run.held.take_logged().pop() {
         run.release(held);
-    } else if trace_end + plain::LINES_READ as u64 <= run.lines_before {
+    } else if trace_end + 2 * plain::LINES_READ as u64 <= run.lines_before {
         raise_if_certain(run, ending);
     }
 }

@@ -171,7 +171,10 @@ fn an_encoding_is_named_and_never_guessed() {
 
 #[test]
 fn hundreds_of_one_kind_are_one_card_and_every_format_counts_them() {
-    let scan = scan(&(1..=300).map(type_error).collect::<String>());
+    let mut options = LogOptions::default();
+    options.limits.max_active = 1000;
+    let scan =
+        scan_with(options, (1..=300).map(type_error).collect::<String>().as_bytes(), Exit::Unknown);
     let [card] = scan.board.cards() else { panic!("not one card") };
     assert_eq!(card.group.as_ref().unwrap().others, 299);
     let listing = scan.board.listing();
