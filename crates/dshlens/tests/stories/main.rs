@@ -44,6 +44,11 @@ fn habits() {
 }
 
 #[test]
+fn routines() {
+    play_all("routines.toml");
+}
+
+#[test]
 fn fixing() {
     play_all("fixing.toml");
 }

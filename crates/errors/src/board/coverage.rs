@@ -205,7 +205,9 @@ impl Case<'_> {
         let is_repeat =
             self.is_same_tool() && !self.trial.check.is_guessed && self.has_same_scope();
         if is_repeat {
-            return now.skipped <= then.skipped || now.ran() >= then.ran();
+            // Mocha does not count the tests that `.only` leaves out.
+            let counts_all = self.trial.check.tool != "mocha";
+            return counts_all && now.skipped <= then.skipped || now.ran() >= then.ran();
         }
         let is_wider =
             self.trial.check.is_guessed || self.trial.check.includes(&self.witness.check);
@@ -321,6 +323,9 @@ impl Case<'_> {
                 || test.file.as_ref().is_none_or(is_there)
                     && any_test.includes_options_of(earlier);
         }
+        if self.has_passed_its_last_failures() || self.names_the_file_as_loaded(test) {
+            return true;
+        }
         let is_run =
             !earlier.is_guessed && trial.check.includes(earlier) && self.finds_the_same_tests()
                 || !test.is_unnamed() && trial.check.runs_test(test, &self.witness.home, earlier);
@@ -343,6 +348,25 @@ impl Case<'_> {
                     && !self.is_hidden()
                     && !self.is_file_broken(test)
                     && self.went_past_test())
+    }
+
+    /// A runner may reach into other packages, which only its output shows.
+    fn names_the_file_as_loaded(&self, test: &TestId) -> bool {
+        let is_its =
+            |group: &String| self.trial.check.home.is_empty() && test.file.as_ref() == Some(group);
+        test.path.is_empty() && self.trial.mentions.passed_groups.iter().any(is_its)
+    }
+
+    /// `pytest --lf` runs just the tests that failed last time.
+    fn has_passed_its_last_failures(&self) -> bool {
+        let check = &self.trial.check;
+        let is_rerun =
+            matches!(&check.narrowing[..], [only] if only == "--lf" || only == "--last-failed");
+        let totals = self.trial.totals.zip(self.witness.totals);
+        is_rerun
+            && self.trial.verdict == Verdict::Passed
+            && totals.is_some_and(|(now, then)| now.passed >= then.failed)
+            && Check { narrowing: Vec::new(), ..check.clone() }.includes(&self.witness.check)
     }
 
     /// pytest also runs unittest's tests, and unittest those that are classes of its own.

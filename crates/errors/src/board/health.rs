@@ -48,6 +48,7 @@ pub(crate) struct Standing {
 struct Doubt {
     check: Check,
     at: UnixMillis,
+    tests_run: Option<u64>,
 }
 
 impl Board {
@@ -105,13 +106,21 @@ impl Board {
     pub(super) fn weigh_doubts(&mut self, trial: &Trial, now: UnixMillis) {
         let doubts = &mut self.standing.doubts;
         let before = doubts.len();
+        let tests_run = trial.totals.map(|totals| totals.ran()).filter(|count| *count > 0);
         let has_unseen = trial.verdict == Verdict::Failed && !trial.is_complete;
         if has_unseen || trial.verdict == Verdict::Passed {
-            doubts.retain(|doubt| !super::coverage::stands_in_for(&trial.check, &doubt.check));
+            let has_run_as_many = |doubt: &Doubt| {
+                trial.check.overlaps(&doubt.check)
+                    && doubt.tests_run.is_some_and(|then| tests_run >= Some(then))
+            };
+            doubts.retain(|doubt| {
+                !super::coverage::stands_in_for(&trial.check, &doubt.check)
+                    && !has_run_as_many(doubt)
+            });
         }
         if has_unseen && trial.check.purpose.is_check() && !trial.check.is_guessed {
             doubts.drain(..(doubts.len() + 1).saturating_sub(MAX_DOUBTS));
-            doubts.push(Doubt { check: trial.check.clone(), at: now });
+            doubts.push(Doubt { check: trial.check.clone(), at: now, tests_run });
         }
         if has_unseen || doubts.len() != before {
             self.revision += 1;

@@ -130,6 +130,10 @@ fn output_of(command: &str, scope: &Scope) -> Option<String> {
             let root = scope.tree.root()?;
             scope.script_directory.as_ref().map(|directory| format!("{root}/{directory}"))
         }
-        _ => None,
+        other => {
+            let program =
+                other.strip_prefix("which ").or_else(|| other.strip_prefix("command -v "))?;
+            (!program.contains(' ')).then(|| program.to_owned())
+        }
     }
 }

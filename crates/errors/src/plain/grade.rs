@@ -187,6 +187,7 @@ pub(crate) fn is_reason(line: &str) -> bool {
           | does\ not | not\ met | not\ supported | unsupported | no\ [a-z\ ]+\ found )\b
         | (?u:错误|失败|无法|异常|找不到|不存在)"
     );
-    let harmless = regex!(r"(?i-u)\b(?:0|no) (?:errors?|fail[a-z]*)|\bwarn(?:ing)?\b|^usage:");
+    let harmless =
+        regex!(r"(?i-u)\b(?:0|no) (?:errors?|fail[a-z]*)|\bwarn(?:ing)?\b|^usage:|-Werror");
     reason.is_match(line) && !harmless.is_match(line)
 }

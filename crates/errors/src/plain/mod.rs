@@ -61,7 +61,9 @@ pub(crate) fn read(end: &End, exit: Exit, command: &str, secrets: &Secrets) -> R
 
     let best = best_line(&lines);
     let grade = best.map_or(Grade::Noise, |best| lines[best].grade);
-    let starts = best.filter(|_| grade >= Grade::Doubt).map(|best| list_around(&lines, best));
+    // A signal says more than a line that only mentions an error.
+    let least = if exit.signal().is_some() { Grade::Complaint } else { Grade::Doubt };
+    let starts = best.filter(|_| grade >= least).map(|best| list_around(&lines, best));
     let findings = match starts {
         Some(starts) => {
             starts.iter().map(|&start| finding_at(&lines, start, starts.len() == 1)).collect()

@@ -30,7 +30,7 @@ pub(super) struct Ending {
 
 pub(super) fn finish(run: &mut Run, exit: Exit, end: &Lookbehind) {
     let plan = run.origin.plan().clone();
-    let outcome = plan.outcome(exit);
+    let mut outcome = plan.outcome(exit);
     if run.origin.skips_output() {
         return;
     }
@@ -38,6 +38,12 @@ pub(super) fn finish(run: &mut Run, exit: Exit, end: &Lookbehind) {
         end.numbered_lines().filter(|(_, line)| !run.origin.rules.ignores(line)).collect();
     numbered.reverse();
     let lines: Vec<String> = numbered.iter().map(|(_, line)| line.clone()).collect();
+    // pytest exits 5 when a filter leaves no test.
+    if exit == Exit::Code(5)
+        && lines.iter().rfind(|it| !it.is_empty()).is_some_and(|it| it.contains(" deselected in "))
+    {
+        outcome = Outcome::Answered;
+    }
     if outcome == Outcome::Failed && !run.explained {
         take_back_success(run);
     }
@@ -66,7 +72,9 @@ pub(super) fn finish(run: &mut Run, exit: Exit, end: &Lookbehind) {
     let ending = Ending { outcome, statuses, tallies, last_lines, line_numbers };
 
     withdraw_provoked(run, &ending);
-    explain_failures(run, &ending, exit, accused);
+    if !(ending.outcome == Outcome::Answered && exit == Exit::Code(5)) {
+        explain_failures(run, &ending, exit, accused);
+    }
     if plan.steps.iter().any(Step::swaps_files) {
         run.sightings.push(Event::FilesSwapped);
     }
@@ -172,7 +180,10 @@ fn explain_failures(run: &mut Run, ending: &Ending, exit: Exit, accused: Option<
     match ending.outcome {
         Outcome::Failed if !run.sightings.shows_fault() || !run.explained => {
             let last = plan.working_steps().next_back().map(|it| it.0);
-            fail_plainly(run, ending, exit, accused.or(failed).or(hidden).or(last));
+            // A compiler or `make` rarely dies of a signal, and the program that it built does.
+            let is_program = |step: &usize| plan.steps[*step].check.purpose == Purpose::Program;
+            let crashed = last.filter(|step| exit.signal().is_some() && is_program(step));
+            fail_plainly(run, ending, exit, accused.or(crashed).or(failed).or(hidden).or(last));
         }
         Outcome::Failed => explain_after_a_handled_error(run, ending),
         Outcome::Interrupted => run.release_logged(),
@@ -242,7 +253,8 @@ fn read_plainly(run: &Run, ending: &Ending, exit: Exit, command: &str) -> plain:
 fn says_that_it_failed(lines: &[String]) -> bool {
     let failure = regex!(
         r"(?x-u) ^g?make(?:\[[0-9]+\])?:\ \*\*\* | ^npm\ (?:error|ERR!) | ELIFECYCLE | ^exit\ status\ [1-9]
-        | ^ninja:\ build\ stopped | ^error\ Command\ failed | ^(?:error|fatal|ERROR):\ | ^Node\.js\ v[0-9]"
+        | ^ninja:\ build\ stopped | ^error\ Command\ failed | ^(?:error|fatal|ERROR):\ | ^Node\.js\ v[0-9]
+        | =\ (?:FAILURES|ERRORS)\ = | [FE][.FEsxX]*\ +\[\ *[0-9]+%\]$"
     );
     let last = lines.iter().rev().filter(|line| !line.is_empty()).take(8);
     plain::ends_in_crash(lines)
