@@ -1,5 +1,6 @@
 //! `cargo xtask bench`: speed as ratios to other programs, measured in one run.
 
+mod board;
 mod errors;
 mod flood;
 mod instructions;
@@ -18,6 +19,7 @@ use crate::{setup, shell};
 type Benchmark = fn(&Path) -> Result<()>;
 
 const BENCHMARKS: &[(&str, Benchmark)] = &[
+    ("board", board::run),
     ("errors", errors::run),
     ("flood", flood::run),
     ("instructions", instructions::run),
