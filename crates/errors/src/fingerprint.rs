@@ -3,7 +3,7 @@
 //! They are saved with cards, so the hash is fixed (FNV-1a), and a change to what goes into it
 //! makes saved cards miss their recurrences.
 
-use std::collections::HashMap;
+use foldhash::HashMap;
 use std::hash::BuildHasher;
 
 use crate::card::{CardId, Category, Cause, Location};
@@ -65,17 +65,33 @@ enum Numbers {
 #[derive(Default)]
 pub(crate) struct Fingerprinter {
     known: HashMap<u64, CardId>,
+    shapes: HashMap<u64, CardId>,
 }
 
 impl Fingerprinter {
     pub(crate) fn of(&mut self, finding: &Finding, secrets: &Secrets) -> CardId {
         if self.known.len() == MAX_REMEMBERED {
             self.known.clear();
+            self.shapes.clear();
         }
         let Finding { tool, root, location, .. } = finding;
         let key =
             self.known.hasher().hash_one((tool.category, &root.kind, root.headline(), location));
-        let id = *self.known.entry(key).or_insert_with(|| compute(finding, secrets));
+        let id = *self.known.entry(key).or_insert_with(|| {
+            // A flood of one error in many places is redacted once.
+            let has_line = location.as_ref().map(|it| it.line.is_some());
+            let words = self.shapes.hasher().hash_one((
+                tool.category,
+                &root.kind,
+                root.headline(),
+                has_line,
+            ));
+            let shape = self
+                .shapes
+                .entry(words)
+                .or_insert_with(|| shape(root, location.as_ref(), tool.category, secrets));
+            at_place(*shape, finding)
+        });
         match &finding.test {
             // A runner's summary gives no line, so only the test tells two assertions apart.
             Some(test)
@@ -90,9 +106,8 @@ impl Fingerprinter {
 }
 
 /// The same for occurrences with one shape at one place.
-fn compute(finding: &Finding, secrets: &Secrets) -> CardId {
-    let Finding { tool, root, location, .. } = finding;
-    let mut digest = Digest(shape(root, location.as_ref(), tool.category, secrets).0);
+fn at_place(shape: CardId, Finding { tool, location, .. }: &Finding) -> CardId {
+    let mut digest = Digest(shape.0);
     if let Some(location) = location {
         digest.steady_field(&location.file, Numbers::All);
         let column = location.column.filter(|_| tool.category == Category::Compile);

@@ -88,8 +88,8 @@ impl Rules {
         self.registry.get_or_init(|| Arc::new(Registry::with(&self.matchers)))
     }
 
-    pub(crate) fn ignores(&self, line: &str) -> bool {
-        self.ignored.iter().any(|pattern| pattern.is_match(line))
+    pub(crate) fn ignores(&self, text: &str) -> bool {
+        self.ignored.iter().any(|pattern| text.lines().any(|line| pattern.is_match(line)))
     }
 }
 

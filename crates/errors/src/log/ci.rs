@@ -1,9 +1,6 @@
 //! The lines with which CI systems mark their steps.
 
 use std::ops::Range;
-use std::sync::LazyLock;
-
-use aho_corasick::AhoCorasick;
 
 use crate::text::{Line, without_escapes};
 
@@ -46,19 +43,6 @@ pub(super) struct Splitter {
     is_one_command: bool,
 }
 
-static MARKS: LazyLock<AhoCorasick> = LazyLock::new(|| {
-    let marks = [
-        "travis_time:",
-        "exited with ",
-        "##[",
-        "Post job cleanup.",
-        "with gitlab-runner",
-        "\"step_script\"",
-        "[Pipeline]",
-    ];
-    AhoCorasick::new(marks).expect("the marks are few")
-});
-
 impl Splitter {
     pub(super) fn new(is_one_command: bool) -> Self {
         Self { state: State::Searching, is_one_command }
@@ -67,7 +51,12 @@ impl Splitter {
     /// The next line of `text` that may be a marker.
     pub(super) fn next_candidate(&self, text: &str) -> Option<Range<usize>> {
         let hit = match self.state {
-            State::Searching | State::Travis(_) => MARKS.find(text)?.start(),
+            State::Searching | State::Travis(_) => {
+                let marks = regex!(
+                    r#"travis_time:|xited with |##\[|Post job cleanup|gitlab-runner|"step_script"|\[Pipeline\]"#
+                );
+                marks.find(text)?.start()
+            }
             _ if text.is_empty() => return None,
             _ => 0,
         };

@@ -6,7 +6,7 @@
 use std::borrow::Cow;
 use std::sync::Arc;
 
-use memchr::{memchr, memchr_iter, memrchr};
+use memchr::{memchr, memrchr};
 
 use super::run::Run;
 use crate::context::Transcript;
@@ -74,7 +74,6 @@ impl Lines {
                 start += memrchr(b'\n', &lines[start..start + hit]).map_or(0, |end| end + 1);
             }
             run.follow(&lines[followed..start]);
-            run.lines_before += memchr_iter(b'\n', &lines[followed..start]).count() as u64;
             followed = start;
             self.wakeful = self.wakeful.saturating_sub(1);
             let end = memchr(b'\n', &lines[start..]).map_or(lines.len(), |end| start + end);
@@ -99,7 +98,6 @@ impl Lines {
             start = end + 1;
         }
         run.follow(&lines[followed..]);
-        run.lines_before += memchr_iter(b'\n', &lines[followed..]).count() as u64;
     }
 
     pub(super) fn close_ready_blocks(&mut self, run: &mut Run) {

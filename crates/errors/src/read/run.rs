@@ -1,7 +1,9 @@
 //! Decides which findings of a run are faults to report, and which its own later output answers.
 
-use std::collections::HashMap;
+use foldhash::HashMap;
 use std::sync::Arc;
+
+use memchr::memchr_iter;
 
 use super::held::{Held, Holding};
 use super::origin::{MAX_NAME_BYTES, Origin};
@@ -24,6 +26,8 @@ pub(super) const MAX_REMEMBERED: usize = 4096;
 
 /// A logged error this soon after a trace is about the same fault.
 const ECHO_LINES: u64 = 1;
+/// How soon after its last failed test a runner gives its totals.
+const LINES_TO_TOTALS: u64 = 20;
 const MAX_BUILD_STEPS: usize = 256;
 
 pub(super) struct Run {
@@ -42,6 +46,7 @@ pub(super) struct Run {
     pub(super) last_runtime_error: Option<u64>,
     /// How many lines precede the one that is being read.
     pub(super) lines_before: u64,
+    awaits_totals_until: u64,
     /// Whether any line has said that something succeeded.
     pub(super) shows_success: bool,
     /// The commands of BuildKit's steps, by their `#8`.
@@ -70,8 +75,9 @@ impl Run {
             explained: false,
             last_runtime_error: None,
             lines_before: 0,
+            awaits_totals_until: 0,
             shows_success: false,
-            build_steps: HashMap::new(),
+            build_steps: HashMap::default(),
             is_cut: false,
             answered: None,
             origin,
@@ -103,15 +109,23 @@ impl Run {
 
     /// Takes whole lines, whether or not a parser reads them.
     pub(super) fn follow(&mut self, lines: &[u8]) {
-        // With no command there is nothing to prove, unless a failed test waits for its answer.
-        if self.origin.has_checks() || self.sightings.has_failed_tests {
+        if self.origin.has_checks() {
             self.progress.follow(lines, &self.origin);
+        } else if let awaited @ 1.. = self.awaits_totals_until.saturating_sub(self.lines_before) {
+            // With no command there is nothing to prove, and only the totals after a failed test matter.
+            let end =
+                memchr_iter(b'\n', lines).take(awaited as usize).last().map_or(0, |end| end + 1);
+            self.progress.follow(&lines[..end], &self.origin);
         }
+        self.lines_before += memchr_iter(b'\n', lines).count() as u64;
     }
 
     pub(super) fn report(&mut self, finding: Finding, text: &Transcript, service: &str) {
-        if text.text().lines().any(|line| self.origin.rules.ignores(line)) {
+        if self.origin.rules.ignores(text.text()) {
             return;
+        }
+        if finding.tool.category == Category::Test {
+            self.awaits_totals_until = self.lines_before + LINES_TO_TOTALS;
         }
         self.tests_seen.is_cut = self.is_cut || self.origin.is_filtered();
         match finding.weight {

@@ -1,6 +1,6 @@
 //! The faults that a run has shown and not answered, and the events that tell a board of them.
 
-use std::collections::{HashMap, HashSet};
+use foldhash::{HashMap, HashSet};
 use std::sync::Arc;
 
 use super::origin::{MAX_NAME_BYTES, Origin};
@@ -58,10 +58,11 @@ pub(super) struct Sighting {
 
 pub(super) struct Sightings {
     known: HashMap<CardId, Sighting>,
+    /// For a saved log: every card made, as nothing changes between its rounds.
+    made: HashMap<CardId, Arc<Card>>,
     pub(super) events: Vec<Event>,
     pub(super) fingerprinter: Fingerprinter,
     pub(super) round: Round,
-    pub(super) has_failed_tests: bool,
     pub(super) has_build_faults: bool,
     /// Whether a server has said that it is ready.
     pub(super) has_come_up: bool,
@@ -82,11 +83,11 @@ pub(super) struct Sightings {
 impl Sightings {
     pub(super) fn new(origin: &Origin) -> Self {
         Self {
-            known: HashMap::new(),
+            known: HashMap::default(),
+            made: HashMap::default(),
             events: Vec::new(),
             fingerprinter: Fingerprinter::default(),
             round: Round { run: origin.id, number: 0, started: origin.started },
-            has_failed_tests: false,
             has_build_faults: false,
             has_come_up: false,
             has_overflowed: false,
@@ -95,7 +96,7 @@ impl Sightings {
             paths_read: origin.started,
             occurrences: 0,
             recap_of: None,
-            witnessed: HashSet::new(),
+            witnessed: HashSet::default(),
             full_until: UnixMillis(0),
         }
     }
@@ -263,21 +264,28 @@ impl Sightings {
         origin: &Origin,
         now: UnixMillis,
     ) {
-        let mut traits =
-            fault::traits(key, finding, place.file.as_deref(), &mut self.placer.paths, origin);
-        traits.stage = shown.step.map_or_else(|| stage::of(finding, test), |(_, stage)| stage);
-        traits.detail = shown.detail;
-        let mut card = fault::card(finding, shown.text, shown.service, traits, origin);
-        card.output_lost = self.has_lost_output;
-        card.step = shown.build_step.map(|it| origin.secrets.presentable(it, MAX_NAME_BYTES));
+        let made =
+            self.made.get(&key).filter(|card| card.tracking.traits.detail == shown.detail).cloned();
+        let card = made.unwrap_or_else(|| {
+            let mut traits =
+                fault::traits(key, finding, place.file.as_deref(), &mut self.placer.paths, origin);
+            traits.stage = shown.step.map_or_else(|| stage::of(finding, test), |(_, stage)| stage);
+            traits.detail = shown.detail;
+            let mut card = fault::card(finding, shown.text, shown.service, traits, origin);
+            card.output_lost = self.has_lost_output;
+            card.step = shown.build_step.map(|it| origin.secrets.presentable(it, MAX_NAME_BYTES));
+            Arc::new(card)
+        });
+        if origin.is_apart && self.made.len() < origin.limits.max_active {
+            self.made.insert(key, Arc::clone(&card));
+        }
         let earlier = self.known.remove(&key).filter(|it| it.round == self.round);
         let order = earlier.as_ref().map_or(self.occurrences - 1, |it| it.order);
         let (suspects, tests, count) =
             earlier.map(|it| (it.suspects, it.tests, it.count)).unwrap_or_default();
-        self.has_failed_tests |= finding.tool.category == Category::Test;
         self.has_build_faults |= finding.tool.category == Category::Build;
         let sighting = Sighting {
-            fault: Arc::new(card),
+            fault: card,
             tool: finding.tool,
             service: shown.service.to_owned(),
             suspects,

@@ -11,10 +11,30 @@ const STRIDE: usize = 16;
 
 pub(crate) struct Words {
     words: Vec<Box<[u8]>>,
-    /// Each word's first four bytes and its index, sorted.
-    grams: Vec<(u32, usize)>,
-    /// Whether any word's start has this hash.
+    /// Sorted by their bytes.
+    grams: Vec<Gram>,
+    /// Whether any word's gram has this hash.
     table: Box<[bool; 1 << TABLE_BITS]>,
+}
+
+/// The four bytes by which a word is searched for.
+struct Gram {
+    bytes: u32,
+    word: usize,
+    offset: usize,
+}
+
+/// Where the word's four bytes are that ordinary text has least often.
+fn rarest_offset(word: &[u8]) -> usize {
+    let commonness = |byte: &u8| match byte {
+        b' ' | b'e' | b't' | b'a' | b'o' | b'i' | b'n' | b's' | b'r' => 4,
+        b'a'..=b'z' => 3,
+        b'0'..=b'9' | b'.' | b':' | b'/' | b'-' => 2,
+        _ => 1,
+    };
+    (0..=word.len() - GRAM)
+        .min_by_key(|&at| word[at..at + GRAM].iter().map(commonness).sum::<u32>())
+        .unwrap_or(0)
 }
 
 fn gram(bytes: &[u8]) -> u32 {
@@ -28,14 +48,19 @@ fn slot(gram: u32) -> usize {
 impl Words {
     pub(crate) const MIN_BYTES: usize = GRAM;
 
-    /// Each word has [`Words::MIN_BYTES`] or more, and is found fastest if its first ones are rare.
+    /// Each word has [`Words::MIN_BYTES`] or more.
     pub(crate) fn new(words: impl IntoIterator<Item = impl AsRef<[u8]>>) -> Self {
         let words: Vec<Box<[u8]>> = words.into_iter().map(|word| word.as_ref().into()).collect();
         assert!(words.iter().all(|word| word.len() >= GRAM));
-        let mut grams: Vec<(u32, usize)> = words.iter().map(|word| gram(word)).zip(0..).collect();
-        grams.sort_unstable();
+        let gram_of = |(index, word): (usize, &[u8])| {
+            let offset = rarest_offset(word);
+            Gram { bytes: gram(&word[offset..]), word: index, offset }
+        };
+        let mut grams: Vec<Gram> =
+            words.iter().map(|word| &**word).enumerate().map(gram_of).collect();
+        grams.sort_by_key(|gram| gram.bytes);
         let mut table = Box::new([false; 1 << TABLE_BITS]);
-        grams.iter().for_each(|&(gram, _)| table[slot(gram)] = true);
+        grams.iter().for_each(|gram| table[slot(gram.bytes)] = true);
         Self { words, grams, table }
     }
 
@@ -43,17 +68,17 @@ impl Words {
         &self.words[index]
     }
 
-    /// The start of the first word in `text` that `wanted` accepts, given that start and its index.
+    /// The start of a word in `text`, on the first line that has one, that `wanted` accepts, given that start and its index.
     pub(crate) fn find(
         &self,
         text: &[u8],
         mut wanted: impl FnMut(usize, usize) -> bool,
     ) -> Option<usize> {
         let may_start = |text: &[u8]| self.table[slot(gram(text))];
-        let mut first_in = |mut positions: std::ops::Range<usize>| {
-            positions.find(|&at| {
-                may_start(&text[at..]) && self.starting(&text[at..]).any(|word| wanted(at, word))
-            })
+        let mut first_in = |positions: std::ops::Range<usize>| {
+            let mut candidates = positions.filter(|&at| may_start(&text[at..]));
+            let accepted = |at| self.around(text, at).find(|&(start, word)| wanted(start, word));
+            candidates.find_map(accepted).map(|(start, _)| start)
         };
         let mut start = 0;
         while let Some(window) = text[start..].first_chunk::<{ STRIDE + GRAM - 1 }>() {
@@ -71,12 +96,13 @@ impl Words {
         self.find(text.as_bytes(), |_, _| true).is_some()
     }
 
-    /// The indexes of the words that `text` starts with.
-    fn starting(&self, text: &[u8]) -> impl Iterator<Item = usize> {
-        let start = gram(text);
-        let first = self.grams.partition_point(|&(gram, _)| gram < start);
-        let alike = self.grams[first..].iter().take_while(move |&&(gram, _)| gram == start);
-        alike.map(|&(_, index)| index).filter(|&index| text.starts_with(&self.words[index]))
+    /// The start and index of each word whose gram is at `at`.
+    fn around(&self, text: &[u8], at: usize) -> impl Iterator<Item = (usize, usize)> {
+        let bytes = gram(&text[at..]);
+        let first = self.grams.partition_point(|gram| gram.bytes < bytes);
+        let alike = self.grams[first..].iter().take_while(move |gram| gram.bytes == bytes);
+        let placed = alike.filter_map(move |gram| Some((at.checked_sub(gram.offset)?, gram.word)));
+        placed.filter(|&(start, word)| text[start..].starts_with(&self.words[word]))
     }
 }
 
@@ -91,7 +117,12 @@ mod tests {
         for _ in 0..5000 {
             let text: Vec<u8> = (0..random.usize(..70)).map(|_| random.u8(b'a'..=b'd')).collect();
             let starts = |&at: &usize| list.iter().any(|it| text[at..].starts_with(it.as_bytes()));
-            assert_eq!(words.find(&text, |_, _| true), (0..text.len()).find(starts));
+            let mut found = std::collections::BTreeSet::new();
+            words.find(&text, |start, _| {
+                found.insert(start);
+                false
+            });
+            assert_eq!(found, (0..text.len()).filter(starts).collect());
         }
     }
 }

@@ -1,5 +1,7 @@
 //! The engine, through its public interface.
 
+#![allow(clippy::unwrap_used)]
+
 mod board;
 mod caps;
 mod commands;
