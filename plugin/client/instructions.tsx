@@ -14,7 +14,7 @@ import { Empty, Icon, Notice, Tag, type Tone } from "./parts.tsx";
 import type { ToolViewProps } from "./seams.ts";
 import { useWords } from "./words.ts";
 
-const TITLES: Record<Agent, string> = { dsh: "DSH", codex: "Codex", claude: "Claude Code" };
+const TITLES: Record<Agent, string> = { dsh: "DSH", codex: "Codex", claude: "Claude Code", copilot: "Copilot CLI", opencode: "OpenCode", gemini: "Gemini CLI" };
 const EVIDENCE_TONES: Record<Evidence, Tone> = {
   observed: "good",
   predicted: "info",
@@ -171,6 +171,7 @@ function CellView({ cell }: { cell: Cell }): ReactNode {
       </Tag>
     );
   if ("order" in cell) return <Tag tone="warn">{`${cell.order} ${t(`cell.${cell.state}`)}`}</Tag>;
+  if (cell.state === "listed") return <Tag tone="good">{t("cell.listed")}</Tag>;
   if (cell.state === "deferred") return <Tag tone="info">{t("cell.deferred")}</Tag>;
   return (
     <span className="dl-faint">{t(cell.state === "absent" ? "cell.absent" : "cell.unknown")}</span>
@@ -188,12 +189,12 @@ function Bytes({ column: { bytes, budget } }: { column: PortableAgent }): ReactN
   );
 }
 
-function Finding({ note: { code, path, line, message, fix } }: { note: PortableNote }): ReactNode {
+function Finding({ note: { code, level, path, line, message, fix } }: { note: PortableNote }): ReactNode {
   const t = useWords();
   return (
     <div className="dl-finding">
       <div className="dl-line">
-        <Tag tone="warn">{code}</Tag>
+        <Tag tone={level === "error" ? "bad" : "warn"}>{code}</Tag>
         {path && <code>{line ? `${path}:${line}` : path}</code>}
       </div>
       <p>{message}</p>

@@ -185,6 +185,7 @@ const PHRASES = {
   "cell.loaded": ["loaded", "已加载"],
   "cell.cut": ["cut", "被截断"],
   "cell.changed": ["changed", "已更改"],
+  "cell.listed": ["listed", "已列出"],
   "cell.deferred": ["deferred", "按需加载"],
   "cell.absent": ["absent", "未加载"],
   "cell.unknown": ["unknown", "未知"],

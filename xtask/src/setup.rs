@@ -142,18 +142,24 @@ fn other_agents() -> Result<()> {
         shell::run(command("npm", &install).current_dir(folder))
     })?;
     let modules = tools().join("agents/node_modules");
-    for (scope, name) in [("@openai", "codex"), ("@anthropic-ai", "claude")] {
+    for (scope, name) in [
+        ("@openai", "codex"),
+        ("@anthropic-ai", "claude"),
+        ("@github", "copilot"),
+        ("", "opencode"),
+    ] {
         let program = native_program(&modules.join(scope), name)
             .with_context(|| format!("npm installed no native {name} for this system"))?;
         link(&program, name)?;
     }
-    Ok(())
+    link(&modules.join("@google/gemini-cli/bundle/gemini.js"), "gemini")
 }
 
 /// The npm launchers need Node and add its start-up; the platform packages hold the real thing.
 fn native_program(folder: &Path, name: &str) -> Option<PathBuf> {
     let mut paths: Vec<_> =
         fs::read_dir(folder).ok()?.flatten().map(|entry| entry.path()).collect();
+    paths.retain(|path| !path.ends_with(".bin") && !path.ends_with("opencode-ai"));
     paths.sort();
     paths.into_iter().find_map(|path| match path.is_dir() {
         true => native_program(&path, name),

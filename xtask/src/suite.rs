@@ -1,13 +1,17 @@
 //! `cargo xtask test`: every check that a change must pass.
 
 use std::process::Command;
+use std::sync::Arc;
+use std::sync::atomic::AtomicBool;
 
 use anyhow::Result;
+use signal_hook::consts::{SIGHUP, SIGINT, SIGQUIT};
 
 use crate::shell::{self, command};
 use crate::{fuzz, plugin, setup};
 
 pub(crate) fn run() -> Result<()> {
+    restore_signals()?;
     setup::run()?;
     plugin::check()?;
     cargo(&["fmt", "--all", "--check"])?;
@@ -15,6 +19,15 @@ pub(crate) fn run() -> Result<()> {
     fuzz::lint()?;
     cargo(&["test", "--workspace", "--locked", "--no-run"])?;
     shell::run(offline("cargo").args(["test", "--workspace", "--frozen", "--no-fail-fast"]))
+}
+
+/// `nohup` and `&` leave signals ignored, and every program that a test starts would inherit that.
+/// One that is handled here goes back to its default in them.
+fn restore_signals() -> Result<()> {
+    for signal in [SIGHUP, SIGINT, SIGQUIT] {
+        signal_hook::flag::register_conditional_default(signal, Arc::new(AtomicBool::new(true)))?;
+    }
+    Ok(())
 }
 
 fn cargo(args: &[&str]) -> Result<()> {

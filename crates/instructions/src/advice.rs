@@ -1,42 +1,48 @@
-//! What to do about each fault, in one line.
+//! What to do about each fault, in one line. A test applies each to the real agent.
 
 use std::path::Path;
 
-use crate::agents::Agent;
-use crate::codes::{Code, Reason};
+use crate::agents::{Agent, definitions};
+use crate::codes::{Code, Kind, Reason};
 use crate::paths;
+use crate::report::{Diagnostic, Skipped};
+use crate::start::Start;
 
 /// For a file that `agent` skips. `None` where there is nothing to mend.
-pub(crate) fn for_skip(agent: Agent, reason: Reason, is_import: bool) -> Option<&'static str> {
-    Some(match (reason, agent) {
-        (Reason::OverBudget, _) => for_budget(agent, Reason::Project),
-        (Reason::TooLarge, _) => {
-            "shorten it, and move reference material to files that it points to"
+pub(crate) fn for_skip(start: Start, agent: Agent, skipped: &Skipped) -> Option<String> {
+    if skipped.fix.is_some() || definitions::recognise(&skipped.path).is_some() {
+        return skipped.fix.clone();
+    }
+    let is_import = !skipped.imported_by.is_empty();
+    let fix = match skipped.reason {
+        Reason::OverBudget => for_budget(agent, Reason::Project),
+        Reason::TooLarge => "shorten it, and move reference material to files that it points to",
+        Reason::NotText => "save it as UTF-8",
+        Reason::Unreadable => "make it a readable file, or remove it",
+        Reason::Collateral => "mend or remove the file that cannot be used",
+        Reason::Shadowed => "merge the two files, or remove the one that comes first",
+        Reason::Untrusted => return Some(format!("tell {} to trust this project", agent.title())),
+        Reason::Disabled => "remove that setting",
+        Reason::Excluded => "remove the pattern from claudeMdExcludes",
+        Reason::Denied => "rename the file, or narrow the rule in permissions.deny",
+        Reason::SwitchedOff if start.files.is_file(&skipped.path.with_file_name("CLAUDE.md")) => {
+            "add the line `@AGENTS.md` to the CLAUDE.md beside it"
         }
-        (Reason::NotText, _) => for_diagnostic(Code::GarbledEncoding, agent),
-        (Reason::Unreadable, _) => "make it a readable file, or remove it",
-        (Reason::Collateral, _) => "mend or remove the file that cannot be used",
-        (Reason::Shadowed, _) => "merge the two files, or remove the one that comes first",
-        (Reason::Untrusted, _) => {
-            "set this project's trust_level to \"trusted\" in Codex's config.toml"
+        Reason::SwitchedOff => "put a CLAUDE.md beside it that holds the line `@AGENTS.md`",
+        Reason::External if is_import && skipped.path.ends_with("AGENTS.md") => {
+            "remove the CLAUDE files that only import AGENTS.md, which then loads from every directory; or copy its text into the importing file"
         }
-        (Reason::Disabled, _) => "remove that setting",
-        (Reason::Excluded, _) => "remove the pattern from claudeMdExcludes",
-        (Reason::SwitchedOff, _) => {
-            "make the CLAUDE.md beside it a link to it; an import (`@AGENTS.md`) is lost in subdirectories"
-        }
-        (Reason::External, _) if is_import => {
-            "put the text in the importing file or in .claude/rules, or make the importing file a link to it"
-        }
-        (Reason::External, _) => "put the file itself in .claude/rules instead of a link",
-        (Reason::Missing, _) => {
+        Reason::External if is_import => "copy its text into the importing file",
+        Reason::External => "put the file itself in place of the link",
+        Reason::Missing => {
             "correct the path, which is relative to the importing file, or put it in backticks"
         }
-        (Reason::UnknownExtension, _) => "rename the file so that it ends in .md",
-        (Reason::Punctuation, _) => "write it as `@./folder/name`, with a space after it",
-        (Reason::TooDeep, _) => "import it from a file nearer the start of the chain",
+        Reason::UnknownExtension => "rename the file so that it ends in .md",
+        Reason::Punctuation => "write it as `@./folder/name`, with a space after it",
+        Reason::TooDeep => "import it from a file nearer the start of the chain",
         _ => return None,
-    })
+    };
+    Some(fix.to_owned())
 }
 
 /// For a file that is cut, given the rule that loads it.
@@ -49,49 +55,45 @@ pub(crate) fn for_budget(agent: Agent, reason: Reason) -> &'static str {
     }
 }
 
-pub(crate) fn for_diagnostic(code: Code, agent: Agent) -> &'static str {
-    match (code, agent) {
+pub(crate) fn for_diagnostic(note: &Diagnostic, agent: Agent) -> &'static str {
+    note.fix.unwrap_or(match (note.code, agent) {
         (Code::GarbledEncoding, _) => "save it as UTF-8",
-        (Code::GlobsNotPaths, _) => "rename the key to `paths`",
-        (Code::RuleScopeIgnored, _) => {
-            "put `---` alone on line 1 and after the keys, and put each pattern in quotes"
-        }
-        (Code::RuleNeverMatches, _) => {
-            "write one quoted pattern per list item, relative to the directory holding .claude, with `/` and without `./`"
-        }
         (Code::ConfigBroken, Agent::Dsh) => {
             "give the row a complete config; a patch replaces it whole, so maxBytes must be repeated"
         }
         _ => "correct the file",
-    }
+    })
 }
 
-pub(crate) fn for_nothing(agent: Agent) -> &'static str {
-    match agent {
-        Agent::Dsh | Agent::Codex => {
-            "put the shared rules in an AGENTS.md at the repository's root"
+/// For a file that `agent` does not look for.
+pub(crate) fn for_unsearched(agent: Agent, path: &Path) -> Option<String> {
+    let advice = &agent.descriptor().advice;
+    match definitions::recognise(path) {
+        Some((Kind::Skill, _)) if path.ends_with(definitions::SKILL_FILE) => {
+            Some(format!("copy its folder into {}", advice.skills))
         }
-        Agent::Claude => {
-            "put the shared rules in an AGENTS.md at the repository's root, and let no CLAUDE file or setting hide it"
-        }
+        // Each agent has a format of its own for subagents, and a skill reads its other files itself.
+        Some(_) => None,
+        None => Some(format!("copy its text into {}", advice.main_file)),
     }
 }
 
 /// For a file whose name or place no agent knows.
 pub(crate) fn for_stray(path: &Path) -> String {
-    let name = paths::file_name(path).to_ascii_lowercase();
+    let name = paths::file_name(path).to_ascii_uppercase();
     let folder = paths::parent(path);
-    if folder.ancestors().any(|dir| dir.ends_with(".claude/rules")) {
+    let is_in = |rules: &str| folder.ancestors().any(|dir| dir.ends_with(rules));
+    if is_in(".claude/rules") {
         "rename it so that it ends in .md".to_owned()
-    } else if folder.ends_with(".claude") || folder.ends_with(".codex") {
+    } else if is_in(".github/instructions") {
+        "rename it so that it ends in .instructions.md".to_owned()
+    } else if paths::file_name(folder).starts_with('.') {
         format!("move it out of {}", paths::file_name(folder))
     } else {
-        let stem = if name.starts_with("claude") { "CLAUDE" } else { "AGENTS" };
-        let middle = [".local", ".override"]
-            .into_iter()
-            .find(|middle| name.contains(middle))
-            .unwrap_or_default();
-        match format!("{stem}{middle}.md") {
+        let stem = ["CLAUDE", "GEMINI"].into_iter().find(|stem| name.starts_with(stem));
+        let middle =
+            [".local", ".override"].into_iter().find(|it| name.contains(&it.to_uppercase()));
+        match format!("{}{}.md", stem.unwrap_or("AGENTS"), middle.unwrap_or_default()) {
             right if path.ends_with(&right) => {
                 "move its text to a file that is loaded, or remove it".to_owned()
             }

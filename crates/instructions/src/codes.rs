@@ -64,6 +64,26 @@ named! {
 }
 
 named! {
+    /// How serious a finding is.
+    Level {
+        /// Worth a look, but nothing is certainly lost.
+        Warning = "warning",
+        /// An agent that the project uses certainly loses text, from a place where people start it.
+        Error = "error",
+    }
+}
+
+named! {
+    /// What a file defines that the model may ask for by name.
+    Kind {
+        /// A skill.
+        Skill = "skill",
+        /// A subagent.
+        Subagent = "subagent",
+    }
+}
+
+named! {
     /// The rule that loads or skips a file.
     Reason {
         /// Loaded: named by Codex's `model_instructions_file`.
@@ -82,6 +102,10 @@ named! {
         Import = "import",
         /// Loaded: Claude Code's auto memory.
         Memory = "memory",
+        /// Loaded: the agent's config lists it.
+        Configured = "configured",
+        /// Listed: a skill or subagent, whose text loads when the model asks for it.
+        Offered = "offered",
         /// Loaded: the agent's record lists it.
         Recorded = "recorded",
         /// Loaded: its text is in the agent's record, which names no files.
@@ -111,12 +135,16 @@ named! {
         Unreadable = "unreadable",
         /// Skipped: another file's fault takes it along.
         Collateral = "collateral",
-        /// Skipped: Codex is told not to trust the project.
+        /// Skipped: the agent does not trust the project.
         Untrusted = "untrusted",
         /// Skipped: a setting or variable turns it off.
         Disabled = "disabled",
         /// Skipped: it matches `claudeMdExcludes`.
         Excluded = "excluded",
+        /// Skipped: a permission rule denies reading it.
+        Denied = "denied",
+        /// Skipped: the agent does not accept its front matter.
+        Invalid = "invalid",
         /// Skipped: a CLAUDE file switches AGENTS.md off.
         SwitchedOff = "switched-off",
         /// Skipped: an import or linked rule outside the starting directory.
@@ -163,10 +191,40 @@ named! {
         GarbledEncoding = "garbled-encoding",
         /// An instruction file cannot be read.
         Unreadable = "unreadable",
+        /// A file holds the name of another, as a link does in a checkout that has no links.
+        LinkAsText = "link-as-text",
+        /// An agent does not follow an import in a file that it loads.
+        ImportNotFollowed = "import-not-followed",
+        /// An override hides the AGENTS.md beside it.
+        OverrideHides = "override-hides",
+        /// A permission rule keeps an instruction file out.
+        ReadDenied = "read-denied",
+        /// A skill is not offered to the model.
+        SkillNotLoaded = "skill-not-loaded",
+        /// A subagent is not offered to the model.
+        SubagentNotLoaded = "subagent-not-loaded",
+        /// No file of the repository is in a rule's scope.
+        RuleMatchesNoFile = "rule-matches-no-file",
+        /// A scoped rule's import loads at the start, without the rule.
+        ImportUnscoped = "import-unscoped",
+        /// Two agents' copies of one text have come to differ.
+        CopiesDrifted = "copies-drifted",
+        /// An agent gets much the same text twice.
+        LoadedTwice = "loaded-twice",
+        /// The text names a path that git once had, and has no more.
+        StalePath = "stale-path",
+        /// The files fit only the budget of a config that counts once the project is trusted.
+        BudgetNeedsTrust = "budget-needs-trust",
         /// A broken config is ignored, or turns the agent's instructions off.
         ConfigBroken = "config-broken",
         /// Diagnostic: a config is not in effect.
         ConfigInactive = "config-inactive",
+        /// Diagnostic: a setting or variable keeps files out.
+        TurnedOff = "turned-off",
+        /// Diagnostic: there are files for an agent that dshlens does not model.
+        NotModelled = "not-modelled",
+        /// Diagnostic: the agent's record leaves out some of what it loads.
+        PartialRecord = "partial-record",
         /// Diagnostic: the answer depends on something that cannot be worked out from files.
         CannotPredict = "cannot-predict",
         /// Diagnostic: rules with `paths` wait for a matching file.

@@ -1,6 +1,7 @@
-//! A remembering view of a [`FileSystem`]. Three resolvers ask about the same paths, and a sweep
+//! A remembering view of a [`FileSystem`]. The resolvers ask about the same paths, and a sweep
 //! asks again from every directory; each question should reach the disk once.
 
+use std::borrow::Cow;
 use std::cell::{Cell, OnceCell, RefCell};
 use std::collections::HashMap;
 use std::ffi::OsString;
@@ -72,6 +73,11 @@ pub(crate) struct Content {
 }
 
 impl Content {
+    /// Without any BOM, and with invalid bytes replaced.
+    pub(crate) fn text(&self) -> Cow<'_, str> {
+        String::from_utf8_lossy(text::without_bom(&self.bytes))
+    }
+
     /// Unknown for a file that was too large to read whole.
     pub(crate) fn digest(&self) -> Option<String> {
         (self.size <= MAX_READ_BYTES)
@@ -144,6 +150,15 @@ impl<'a> Files<'a> {
 
     pub(crate) fn is_dir(&self, path: &Path) -> bool {
         self.entry(path) == Entry::Directory
+    }
+
+    pub(crate) fn is_link(&self, path: &Path) -> bool {
+        self.probe(path).is_link
+    }
+
+    /// Whether a listed entry is a directory. It needs a look at the disk only if it is a link.
+    pub(crate) fn may_be_dir(&self, entry: &DirEntry, path: &Path) -> bool {
+        entry.kind == FileKind::Directory || (entry.kind == FileKind::Link && self.is_dir(path))
     }
 
     /// Whether `stat` would succeed.
@@ -224,6 +239,11 @@ impl<'a> Files<'a> {
             }
             Err(error) => (Err(error.into()), 0),
         }))
+    }
+
+    /// An instruction file, if it can be read.
+    pub(crate) fn content(&self, path: &Path) -> Option<Rc<Content>> {
+        self.read(path)?.ok()
     }
 
     /// A whole config file, not remembered. `None` if it is missing or a link to nothing.

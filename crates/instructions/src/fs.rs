@@ -21,6 +21,10 @@ pub trait FileSystem {
     fn list_dir(&self, path: &Path) -> io::Result<Vec<DirEntry>>;
     /// `length` bytes from `offset`, or fewer at the end of the file. Only called on regular files.
     fn read_range(&self, path: &Path, offset: u64, length: u64) -> io::Result<Vec<u8>>;
+    /// Whether the paths are this machine's. Only then are git's history and databases read.
+    fn is_local(&self) -> bool {
+        false
+    }
 }
 
 /// What a directory entry is.
@@ -78,6 +82,10 @@ impl DirEntry {
 pub struct LocalDisk;
 
 impl FileSystem for LocalDisk {
+    fn is_local(&self) -> bool {
+        true
+    }
+
     fn resolve(&self, path: &Path) -> io::Result<PathBuf> {
         fs::canonicalize(path)
     }

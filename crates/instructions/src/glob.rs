@@ -13,8 +13,6 @@ pub(crate) const MAX_LIST_BYTES: usize = 64 << 10;
 
 #[derive(Clone, Copy, Debug, PartialEq, Eq)]
 pub(crate) enum Dialect {
-    /// `.gitignore`, as git reads it.
-    Git,
     /// A Claude Code rule's `paths`: like `.gitignore`, but ignoring case and never negating a class.
     Rule,
     /// `claudeMdExcludes`: a whole path, with `[^x]` and groups such as `@(a|b)`.
@@ -101,10 +99,7 @@ fn tokens(pattern: &[char], dialect: Dialect) -> Option<Vec<Token>> {
 }
 
 fn class(after_bracket: &[char], dialect: Dialect) -> Option<(Token, &[char])> {
-    let negated = matches!(
-        (dialect, after_bracket.first()),
-        (Dialect::Git, Some('!' | '^')) | (Dialect::Exclude, Some('^'))
-    );
+    let negated = matches!((dialect, after_bracket.first()), (Dialect::Exclude, Some('^')));
     let inside = &after_bracket[usize::from(negated)..];
     let close = inside.iter().position(|&c| c == ']')?;
     let mut ranges = Vec::new();

@@ -1,4 +1,4 @@
-//! Patterns with the meaning of lines in a `.gitignore`.
+//! Patterns as Claude Code matches them: much like the lines of a `.gitignore`.
 
 use crate::glob::{Dialect, Glob};
 
@@ -13,7 +13,7 @@ struct IgnoreLine {
 }
 
 impl IgnoreList {
-    pub(crate) fn new<'a>(lines: impl IntoIterator<Item = &'a str>, dialect: Dialect) -> Self {
+    pub(crate) fn new<'a>(lines: impl IntoIterator<Item = &'a str>) -> Self {
         let parse = |line: &str| {
             let line = if line.ends_with("\\ ") { line } else { line.trim_end() };
             let body = line.strip_prefix('!').unwrap_or(line);
@@ -27,7 +27,7 @@ impl IgnoreList {
             let inside = if path.ends_with("/**") && !directories_only { "/*" } else { "" };
             let glob = Glob::new(
                 &format!("{anywhere}{}{inside}", path.strip_prefix('/').unwrap_or(path)),
-                dialect,
+                Dialect::Rule,
             )?;
             Some(IgnoreLine { glob, negated: body != line, directories_only })
         };
@@ -35,7 +35,7 @@ impl IgnoreList {
     }
 
     /// What the last line that matches this very path says, if any does.
-    pub(crate) fn verdict(&self, names: &[&str], is_dir: bool) -> Option<bool> {
+    fn verdict(&self, names: &[&str], is_dir: bool) -> Option<bool> {
         let applies =
             |line: &&IgnoreLine| (is_dir || !line.directories_only) && line.glob.matches(names);
         self.0.iter().rev().find(applies).map(|line| !line.negated)
@@ -52,18 +52,17 @@ impl IgnoreList {
 mod tests {
     use super::*;
 
-    fn git_ignores(lines: &str, path: &str) -> bool {
-        IgnoreList::new(lines.lines(), Dialect::Git).covers(&path.split('/').collect::<Vec<_>>())
+    fn covers(lines: &str, path: &str) -> bool {
+        IgnoreList::new(lines.lines()).covers(&path.split('/').collect::<Vec<_>>())
     }
 
     #[test]
-    fn git_lines_anchor_negate_and_cover_directories() {
-        assert!(git_ignores("target/", "a/target/x"));
-        assert!(!git_ignores("target/", "a/target"));
-        assert!(!git_ignores("/target", "a/target/x"));
-        assert!(!git_ignores("*.md\n!AGENTS.md", "a/AGENTS.md"));
-        assert!(git_ignores("a/\n!a/AGENTS.md", "a/AGENTS.md"));
-        assert!(!git_ignores("a/**\n!a/AGENTS.md", "a/AGENTS.md"));
-        assert!(git_ignores("[!b].md", "a.md"));
+    fn lines_anchor_negate_and_cover_directories() {
+        assert!(covers("target/", "a/target/x"));
+        assert!(!covers("target/", "a/target"));
+        assert!(!covers("/target", "a/target/x"));
+        assert!(!covers("*.md\n!AGENTS.md", "a/AGENTS.md"));
+        assert!(covers("a/\n!a/AGENTS.md", "a/AGENTS.md"));
+        assert!(!covers("a/**\n!a/AGENTS.md", "a/AGENTS.md"));
     }
 }

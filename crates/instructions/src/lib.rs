@@ -1,4 +1,4 @@
-//! Which instruction files DSH, Codex and Claude Code load, and why.
+//! Which instruction files, skills and subagents each coding agent loads, and why.
 //!
 //! [`report`] answers for one directory, [`why`] for one file and [`check`] for a whole
 //! repository. All reads go through a [`FileSystem`]. Nothing is written, no agent is started and
@@ -26,31 +26,35 @@ mod check;
 mod codes;
 mod files;
 mod findings;
+mod front_matter;
 mod fs;
 mod git;
 mod glob;
 mod ignore_list;
 mod inspect;
 mod matrix;
+mod not_modelled;
 mod paths;
 mod portable;
 mod report;
 mod request;
 mod start;
 mod text;
+mod tokens;
 mod why;
 mod yaml;
 
 pub use agents::Agent;
 pub use agents::dsh::{Action, Change, Provenance};
-pub use check::{Sweep, SweepScope, check};
-pub use codes::{Code, Evidence, Reason};
+pub use check::{Repair, Sweep, SweepScope, check};
+pub use codes::{Code, Evidence, Kind, Level, Reason};
 pub use fs::{DirEntry, FileKind, FileSystem, LocalDisk, Metadata};
 pub use inspect::report;
 pub use matrix::{Cell, Heading, Matrix, Row};
 pub use portable::{Portable, PortableAgent, PortableNote};
 pub use report::{
-    AgentReport, Budget, Cut, Diagnostic, Finding, Import, Report, Run, Skipped, Source,
+    AgentReport, Budget, Cut, Diagnostic, Finding, Import, Offered, Place, Report, Run, Skipped,
+    Source,
 };
 pub use request::{Environment, Error, Records, Request};
 pub use text::grouped;

@@ -7,7 +7,7 @@ use std::path::Path;
 
 use serde::{Deserialize, Serialize};
 
-use crate::agents::Agent;
+use crate::agents::{Agent, definitions};
 use crate::codes::{Evidence, Reason};
 use crate::paths;
 use crate::report::{AgentReport, Import, Report};
@@ -19,7 +19,8 @@ use crate::report::{AgentReport, Import, Report};
 pub struct Matrix {
     /// The columns' headings.
     pub columns: Vec<Heading>,
-    /// Files outside the repository first, then from its root down. Imports follow their importer.
+    /// Files outside the repository first, then from its root down. Imports follow their
+    /// importer. Skills and subagents come last.
     pub rows: Vec<Row>,
 }
 
@@ -41,6 +42,9 @@ pub struct Heading {
 pub struct Row {
     /// Its short name. Foreign text: escape it before drawing.
     pub name: String,
+    /// An estimate of the most tokens that any agent gets from it.
+    #[serde(default, skip_serializing_if = "Option::is_none")]
+    pub estimated_tokens: Option<u64>,
     /// One for each column.
     pub cells: Vec<Cell>,
 }
@@ -66,6 +70,8 @@ pub enum Cell {
         /// Its place in the order, from 1.
         order: usize,
     },
+    /// A skill or subagent that the model is told of. Its text arrives when the model asks.
+    Listed,
     /// It arrives once a file that it applies to is read.
     Deferred,
     /// It does not arrive.
@@ -81,6 +87,7 @@ impl fmt::Display for Cell {
             Self::Loaded { order } => f.pad(&order.to_string()),
             Self::Cut { order } => f.pad(&format!("{order} cut")),
             Self::Changed { order } => f.pad(&format!("{order} changed")),
+            Self::Listed => f.pad("listed"),
             Self::Deferred => f.pad("deferred"),
             Self::Absent => f.pad("absent"),
             Self::Unknown => f.pad("unknown"),
@@ -112,8 +119,9 @@ impl<'a> Cells<'a> {
             Reason::Unconfirmed => (&skipped.path, Cell::Unknown),
             _ => (&skipped.path, Cell::Absent),
         });
+        let offered = column.offered.iter().map(|offered| (&offered.path, Cell::Listed));
         let mut listed = HashMap::new();
-        for (path, cell) in loaded.chain(skipped) {
+        for (path, cell) in loaded.chain(offered).chain(skipped) {
             listed.entry(path.as_os_str()).or_insert(cell);
         }
         Self { listed, is_available: column.evidence != Evidence::Unavailable }
@@ -148,12 +156,16 @@ impl Report {
             .iter()
             .flat_map(|column| &column.skipped)
             .map(|skipped| (&skipped.path, &skipped.imported_by));
+        let no_imports = Vec::new();
+        let offered = self.agents.iter().flat_map(|column| &column.offered);
+        let offered = offered.map(|offered| (&offered.path, &no_imports));
         let mut met = HashSet::new();
         let mut files: Vec<(_, &Vec<Import>)> =
-            loaded.chain(skipped).filter(|(path, _)| met.insert(*path)).collect();
+            loaded.chain(offered).chain(skipped).filter(|(path, _)| met.insert(*path)).collect();
         files.sort_by_key(|(path, imports)| {
             let head = imports.first().map_or(*path, |import| &import.path);
             (
+                definitions::recognise(head).map(|(kind, _)| kind),
                 head.starts_with(&self.names.root),
                 paths::owner(head),
                 paths::parent(head),
@@ -162,8 +174,16 @@ impl Report {
             )
         });
         let columns: Vec<_> = self.agents.iter().map(Cells::of).collect();
+        let mut tokens: HashMap<&Path, u64> = HashMap::new();
+        for source in self.agents.iter().flat_map(|column| &column.sources) {
+            if let Some(estimate) = source.estimated_tokens {
+                let most = tokens.entry(&source.path).or_default();
+                *most = estimate.max(*most);
+            }
+        }
         let row = |path: &Path| Row {
             name: name(path),
+            estimated_tokens: tokens.get(path).copied(),
             cells: columns.iter().map(|cells| cells.get(path)).collect(),
         };
         Matrix {

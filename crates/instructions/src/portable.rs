@@ -7,7 +7,7 @@ use serde::{Deserialize, Deserializer, Serialize, de};
 
 use crate::SCHEMA;
 use crate::agents::Agent;
-use crate::codes::{Code, Evidence};
+use crate::codes::{Code, Evidence, Level};
 use crate::matrix::Matrix;
 use crate::report::{Budget, Report};
 
@@ -52,6 +52,9 @@ pub struct PortableAgent {
     /// All the instruction text that arrives, if known.
     #[serde(default, skip_serializing_if = "Option::is_none")]
     pub bytes: Option<u64>,
+    /// An estimate of the tokens in the files that load at the start.
+    #[serde(default, skip_serializing_if = "Option::is_none")]
+    pub estimated_tokens: Option<u64>,
     /// Its limit at the start, if it has one.
     #[serde(default, skip_serializing_if = "Option::is_none")]
     pub budget: Option<Budget>,
@@ -74,6 +77,9 @@ pub struct PortableNote {
     /// The line to look at, from 1.
     #[serde(default, skip_serializing_if = "Option::is_none")]
     pub line: Option<usize>,
+    /// For a finding, how serious it is.
+    #[serde(default, skip_serializing_if = "Option::is_none")]
+    pub level: Option<Level>,
     /// For a finding, what to do about it.
     #[serde(default, skip_serializing_if = "Option::is_none")]
     pub fix: Option<String>,
@@ -87,6 +93,7 @@ impl Report {
             message: message.to_owned(),
             path: path.map(|path| self.names.portable(path)),
             line,
+            level: None,
             fix: None,
         };
         let agents = self.agents.iter().map(|column| {
@@ -97,6 +104,7 @@ impl Report {
                 evidence: column.evidence,
                 identity: column.identity.clone(),
                 bytes: column.bytes(),
+                estimated_tokens: column.estimated_tokens,
                 budget: column.budget,
                 diagnostics: notes
                     .map(|found| {
@@ -106,6 +114,7 @@ impl Report {
             }
         });
         let findings = self.findings.iter().map(|found| PortableNote {
+            level: Some(found.level),
             fix: Some(found.fix.clone()),
             ..note(found.code, &found.message, found.path.as_deref(), found.line)
         });

@@ -8,7 +8,7 @@ use std::path::{Path, PathBuf};
 use serde::{Deserialize, Serialize};
 
 use crate::agents::Agent;
-use crate::codes::{Code, Evidence, Reason};
+use crate::codes::{Code, Evidence, Kind, Level, Reason};
 use crate::files::Content;
 use crate::paths::{self, Names};
 
@@ -24,6 +24,9 @@ pub struct Report {
     pub agents: Vec<AgentReport>,
     /// What is wrong, with fixes.
     pub findings: Vec<Finding>,
+    /// Notes that belong to no column.
+    #[serde(skip_serializing_if = "Vec::is_empty")]
+    pub diagnostics: Vec<Diagnostic>,
     #[serde(skip)]
     pub(crate) names: Names,
 }
@@ -46,6 +49,12 @@ pub struct AgentReport {
     pub budget: Option<Budget>,
     /// The files loaded, in the order in which the model sees them.
     pub sources: Vec<Source>,
+    /// An estimate of the tokens in the files that load at the start.
+    #[serde(skip_serializing_if = "Option::is_none")]
+    pub estimated_tokens: Option<u64>,
+    /// The skills and subagents that the model is told of.
+    #[serde(skip_serializing_if = "Vec::is_empty")]
+    pub offered: Vec<Offered>,
     /// The files passed over.
     pub skipped: Vec<Skipped>,
     /// Notes on the column as a whole.
@@ -92,6 +101,9 @@ pub struct Source {
     /// How much of it arrives.
     #[serde(skip_serializing_if = "Option::is_none")]
     pub bytes: Option<u64>,
+    /// An estimate of the tokens in what arrives.
+    #[serde(skip_serializing_if = "Option::is_none")]
+    pub estimated_tokens: Option<u64>,
     /// SHA-1 of the whole file after any BOM, in hex.
     #[serde(skip_serializing_if = "Option::is_none")]
     pub digest: Option<String>,
@@ -111,6 +123,38 @@ pub struct Source {
     /// Observed only: whether the file has changed or gone since.
     #[serde(skip_serializing_if = "std::ops::Not::not")]
     pub changed: bool,
+}
+
+/// A skill or subagent. The model gets its name at once, and its text on asking.
+#[derive(Clone, Debug, Serialize)]
+#[non_exhaustive]
+pub struct Offered {
+    /// The file that defines it.
+    #[serde(serialize_with = "paths::lossy")]
+    pub path: PathBuf,
+    /// Which of the two it is.
+    pub kind: Kind,
+    /// What the model calls it.
+    pub name: String,
+}
+
+/// A file, or a line of one.
+#[derive(Clone, Debug, PartialEq, Eq, Serialize)]
+#[non_exhaustive]
+pub struct Place {
+    /// Absolute.
+    #[serde(serialize_with = "paths::lossy")]
+    pub path: PathBuf,
+    /// From 1.
+    #[serde(skip_serializing_if = "Option::is_none")]
+    pub line: Option<usize>,
+}
+
+/// What makes a skipped file a finding, where its reason alone does not.
+#[derive(Clone, Debug)]
+pub(crate) struct Fault {
+    pub(crate) code: Code,
+    pub(crate) level: Level,
 }
 
 /// The place where a file is cut.
@@ -152,6 +196,11 @@ pub struct Skipped {
     /// For a deferred rule, the patterns that it waits for.
     #[serde(skip_serializing_if = "Vec::is_empty")]
     pub patterns: Vec<String>,
+    /// In place of the usual advice for its reason.
+    #[serde(skip)]
+    pub(crate) fix: Option<String>,
+    #[serde(skip)]
+    pub(crate) fault: Option<Fault>,
 }
 
 /// A note on one agent's column.
@@ -168,6 +217,9 @@ pub struct Diagnostic {
     /// The line concerned, from 1.
     #[serde(skip_serializing_if = "Option::is_none")]
     pub line: Option<usize>,
+    /// In place of the usual advice for its code.
+    #[serde(skip)]
+    pub(crate) fix: Option<&'static str>,
 }
 
 /// Something wrong, with its fix.
@@ -176,6 +228,8 @@ pub struct Diagnostic {
 pub struct Finding {
     /// Its stable code.
     pub code: Code,
+    /// Whether it should fail a check.
+    pub level: Level,
     /// The agents that it affects.
     pub agents: Vec<Agent>,
     /// The file to look at.
@@ -184,6 +238,9 @@ pub struct Finding {
     /// The line to look at, from 1.
     #[serde(skip_serializing_if = "Option::is_none")]
     pub line: Option<usize>,
+    /// All the files that this one cause affects, if there are several.
+    #[serde(skip_serializing_if = "Vec::is_empty")]
+    pub files: Vec<Place>,
     /// What happens.
     pub message: String,
     /// What to do about it, in one line.
@@ -194,6 +251,9 @@ pub struct Finding {
     /// The file whose fate this is, which for an import is not the file to look at.
     #[serde(skip)]
     pub(crate) subject: Option<PathBuf>,
+    /// Whether it would not happen from a start further up.
+    #[serde(skip)]
+    pub(crate) is_of_this_start: bool,
 }
 
 impl Report {
@@ -216,6 +276,8 @@ impl AgentReport {
             run: None,
             budget: None,
             sources: Vec::new(),
+            estimated_tokens: None,
+            offered: Vec::new(),
             skipped: Vec::new(),
             diagnostics: Vec::new(),
         }
@@ -260,6 +322,7 @@ impl Source {
             path: path.to_owned(),
             truncated: false,
             bytes: None,
+            estimated_tokens: None,
             digest: None,
             reason,
             detail: detail.into(),
@@ -290,13 +353,19 @@ impl Skipped {
             detail: detail.into(),
             imported_by: Vec::new(),
             patterns: Vec::new(),
+            fix: None,
+            fault: None,
         }
     }
 }
 
 impl Diagnostic {
     pub(crate) fn new(code: Code, message: impl Into<String>) -> Self {
-        Self { code, message: message.into(), path: None, line: None }
+        Self { code, message: message.into(), path: None, line: None, fix: None }
+    }
+
+    pub(crate) fn with_fix(self, fix: &'static str) -> Self {
+        Self { fix: Some(fix), ..self }
     }
 
     pub(crate) fn at(self, path: &Path, line: Option<usize>) -> Self {

@@ -54,10 +54,13 @@ pub struct Request {
     pub cwd: PathBuf,
     /// What the agents are started with.
     pub environment: Environment,
-    /// The agents to report on; all by default.
+    /// The agents to report on. With none, the default, these are DSH, Codex, Claude Code and
+    /// any other whose files the project or the home has.
     pub agents: Vec<Agent>,
     /// Files that the agents then read, in turn. Relative ones are taken from `cwd`.
     pub touch: Vec<PathBuf>,
+    /// Claude Code's `--add-dir`. Relative ones are taken from `cwd`.
+    pub claude_add_dirs: Vec<PathBuf>,
     /// Codex's `--profile`.
     pub codex_profile: Option<String>,
     /// Replaces `project_doc_fallback_filenames` from Codex's config.
@@ -69,18 +72,19 @@ pub struct Request {
     /// Observe DSH from this provenance instead of predicting. An error says why there is none,
     /// and makes the column unavailable.
     pub dsh_provenance: Option<Result<Provenance, String>>,
-    /// Observe Codex and Claude Code from their own records instead of predicting.
+    /// Observe the other agents from their own records instead of predicting.
     pub records: Option<Records>,
 }
 
 impl Request {
-    /// Predicts all agents at their start in `cwd`.
+    /// Predicts the agents at their start in `cwd`.
     pub fn new(cwd: impl Into<PathBuf>, environment: Environment) -> Self {
         Self {
             cwd: cwd.into(),
             environment,
-            agents: Agent::ALL.to_vec(),
+            agents: Vec::new(),
             touch: Vec::new(),
+            claude_add_dirs: Vec::new(),
             codex_profile: None,
             codex_fallbacks: None,
             codex_max_bytes: None,
@@ -88,11 +92,6 @@ impl Request {
             dsh_provenance: None,
             records: None,
         }
-    }
-
-    /// The agents asked for, once each and in the usual order.
-    pub(crate) fn chosen_agents(&self) -> impl Iterator<Item = Agent> {
-        Agent::ALL.iter().copied().filter(|agent| self.agents.contains(agent))
     }
 }
 
@@ -120,6 +119,16 @@ pub enum Error {
         path: PathBuf,
         /// What is wrong with it.
         source: io::Error,
+    },
+    /// The project's `dshlens.toml` cannot be used.
+    #[error("{}{}: {message}", path.display(), line.map(|line| format!(", line {line}")).unwrap_or_default())]
+    Config {
+        /// The file.
+        path: PathBuf,
+        /// The line of the mistake, from 1.
+        line: Option<usize>,
+        /// What is wrong.
+        message: String,
     },
     /// The file to explain is not there.
     #[error("there is no file {}", .0.display())]

@@ -1,5 +1,6 @@
 //! Everything that a resolver needs to know about one start: the files, the request, the place.
 
+use std::cell::OnceCell;
 use std::io;
 use std::path::{Path, PathBuf};
 
@@ -12,7 +13,7 @@ use crate::git;
 use crate::paths::{self, Names};
 use crate::report::{AgentReport, Diagnostic};
 use crate::request::{Error, Request};
-use crate::text::BadEncoding;
+use crate::text::{self, BadEncoding};
 
 /// What stays the same from one starting directory to the next.
 pub(crate) struct Workspace<'a> {
@@ -24,6 +25,7 @@ pub(crate) struct Workspace<'a> {
     pub(crate) caches: Caches,
     /// Without the user's config nothing says whether Codex trusts the project. A sweep assumes so.
     pub(crate) assumes_trust: bool,
+    pub(crate) default_agents: OnceCell<Vec<Agent>>,
 }
 
 impl<'a> Workspace<'a> {
@@ -43,7 +45,39 @@ impl<'a> Workspace<'a> {
             cwd,
             caches: Caches::default(),
             assumes_trust: false,
+            default_agents: OnceCell::new(),
         })
+    }
+
+    /// The agents to report on, once each and in the usual order.
+    pub(crate) fn chosen_agents(&self) -> Vec<Agent> {
+        match self.request.agents.as_slice() {
+            [] => self.default_agents().to_vec(),
+            named => Agent::ALL.iter().copied().filter(|agent| named.contains(agent)).collect(),
+        }
+    }
+
+    /// Those that are always shown, and those whose files the project or the home has.
+    pub(crate) fn default_agents(&self) -> &[Agent] {
+        let is_shown = |agent: &Agent| {
+            let Some(home) = agent.descriptor().home else { return true };
+            self.files.is_dir(&home(self.start(&self.cwd, &[]))) || self.shows_use_of(*agent)
+        };
+        self.default_agents.get_or_init(|| Agent::ALL.iter().copied().filter(is_shown).collect())
+    }
+
+    /// Whether the project has files that are for this agent.
+    pub(crate) fn shows_use_of(&self, agent: Agent) -> bool {
+        let has_sign = |dir: &Path| {
+            agent.descriptor().signs.iter().any(|sign| self.files.exists(&dir.join(sign)))
+        };
+        paths::chain(&self.names.root, &self.cwd).into_iter().any(has_sign)
+    }
+
+    /// The agents that were asked for by name, or else those that the project has files for.
+    pub(crate) fn agents_in_use(&self) -> Vec<Agent> {
+        let is_used = |agent: &Agent| !self.request.agents.is_empty() || self.shows_use_of(*agent);
+        self.chosen_agents().into_iter().filter(is_used).collect()
     }
 
     /// The request's touched files, made absolute.
@@ -78,6 +112,17 @@ impl<'a> Start<'a> {
 
     pub(crate) fn variable(self, name: &str) -> Option<&'a Path> {
         self.request.environment.variable(name)
+    }
+
+    /// Whether a variable is set to one of the usual words for yes.
+    pub(crate) fn is_on(self, name: &str) -> bool {
+        self.variable(name).and_then(|value| text::truth(value.to_str()?)) == Some(true)
+    }
+
+    /// The folder that a variable names, or else `usual` in the home directory.
+    pub(crate) fn folder(self, variable: &str, usual: &str) -> PathBuf {
+        let moved = self.variable(variable).map(|dir| paths::absolute(self.cwd, dir));
+        moved.unwrap_or_else(|| self.home().join(usual))
     }
 
     /// What a sentence calls this file.

@@ -74,6 +74,15 @@ pub(crate) fn js_overflow(text: &str, length: usize) -> Option<usize> {
     })
 }
 
+/// What a switch in a variable says.
+pub(crate) fn truth(value: &str) -> Option<bool> {
+    match value.trim().to_ascii_lowercase().as_str() {
+        "1" | "true" | "yes" | "on" => Some(true),
+        "0" | "false" | "no" | "off" => Some(false),
+        _ => None,
+    }
+}
+
 /// A count with thousands separators, as this crate's sentences write it.
 pub fn grouped(count: u64) -> String {
     match count {

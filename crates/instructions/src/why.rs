@@ -5,7 +5,7 @@ use std::path::{Path, PathBuf};
 
 use serde::Serialize;
 
-use crate::agents::Agent;
+use crate::agents::{Agent, definitions};
 use crate::codes::{Evidence, Reason};
 use crate::files::Entry;
 use crate::fs::FileSystem;
@@ -14,7 +14,7 @@ use crate::paths::{self, Names};
 use crate::report::{AgentReport, Cut, Diagnostic, Import};
 use crate::request::{Error, Request};
 use crate::start::{Start, Workspace};
-use crate::{SCHEMA, advice, inspect};
+use crate::{SCHEMA, advice, inspect, not_modelled};
 
 /// Why each agent loads a file or does not.
 #[derive(Clone, Debug, Serialize)]
@@ -83,7 +83,7 @@ pub fn why(fs: &dyn FileSystem, request: &Request, file: &Path) -> Result<Explan
     let start = workspace.start(&workspace.cwd, &touched);
     let path = paths::absolute(&workspace.cwd, file);
     let columns: Vec<_> =
-        request.chosen_agents().map(|agent| inspect::column(start, agent)).collect();
+        workspace.chosen_agents().into_iter().map(|agent| inspect::column(start, agent)).collect();
     let is_there = !matches!(workspace.files.entry(&path), Entry::Missing | Entry::Directory);
     if !is_there && columns.iter().all(|column| mentioned(start, column, &path).is_none()) {
         return Err(Error::NoSuchFile(path));
@@ -116,13 +116,13 @@ fn verdict(start: Start, column: &AgentReport, path: &Path) -> Verdict {
             "the session's record does not have it".to_owned(),
         );
     }
-    let dir = paths::owner(path);
+    let dir = definitions::recognise(path).map_or(paths::owner(path), |(_, dir)| dir);
     let neighbour = [dir.join("file")];
     if let Some(later) =
         mentioned(start, &start.workspace.start(start.cwd, &neighbour).predict(agent), path)
     {
         return match later.cell {
-            Cell::Loaded { .. } | Cell::Cut { .. } => {
+            Cell::Loaded { .. } | Cell::Cut { .. } | Cell::Listed => {
                 let detail = format!("it loads once a file in {} is read", start.name(dir));
                 Verdict { cell: Cell::Deferred, reason: Some(Reason::Deferred), detail, ..later }
             }
@@ -144,13 +144,14 @@ fn verdict(start: Start, column: &AgentReport, path: &Path) -> Verdict {
                     start.name(dir),
                     there.detail
                 ),
-                there.fix.unwrap_or(go_there),
+                there.fix,
             ),
-            Some(_) => (elsewhere, go_there),
-            None => (inspect::not_searched(agent), agent.descriptor().advice.unsearched.to_owned()),
+            Some(_) => (elsewhere, Some(go_there)),
+            None => (inspect::not_searched(agent), advice::for_unsearched(agent, path)),
         };
     Verdict {
-        fix: Some(fix),
+        fix,
+        notes: Vec::from_iter(not_modelled::note_on(path)),
         ..Verdict::new(column, Cell::Absent, Some(Reason::NotSearched), detail)
     }
 }
@@ -164,6 +165,15 @@ fn mentioned(start: Start, column: &AgentReport, path: &Path) -> Option<Verdict>
     let skipped = column
         .skip_of(path)
         .or_else(|| column.skipped.iter().find(|skipped| is_same(&skipped.path)));
+    if let Some(offered) = column.offered.iter().find(|it| source.is_none() && is_same(&it.path)) {
+        let detail =
+            format!("it is a {}, whose text loads when the model asks for it", offered.kind);
+        let verdict = Verdict::new(column, Cell::Listed, Some(Reason::Offered), detail);
+        return Some(Verdict {
+            found_as: (offered.path != path).then(|| offered.path.clone()),
+            ..verdict
+        });
+    }
     let (found, verdict) = match (source, skipped) {
         (Some(source), _) => {
             let verdict = Verdict {
@@ -185,12 +195,7 @@ fn mentioned(start: Start, column: &AgentReport, path: &Path) -> Option<Verdict>
             let verdict = Verdict {
                 imported_by: skipped.imported_by.clone(),
                 patterns: skipped.patterns.clone(),
-                fix: advice::for_skip(
-                    column.agent,
-                    skipped.reason,
-                    !skipped.imported_by.is_empty(),
-                )
-                .map(str::to_owned),
+                fix: advice::for_skip(start, column.agent, skipped),
                 ..Verdict::new(
                     column,
                     Cell::of(column, &skipped.path),
@@ -209,7 +214,7 @@ fn mentioned(start: Start, column: &AgentReport, path: &Path) -> Option<Verdict>
     let mend = notes
         .iter()
         .find(|note| note.code.is_finding())
-        .map(|note| advice::for_diagnostic(note.code, column.agent).to_owned());
+        .map(|note| advice::for_diagnostic(note, column.agent).to_owned());
     Some(Verdict {
         found_as: (found != path).then(|| found.clone()),
         notes: notes.iter().map(|note| note.message.clone()).collect(),

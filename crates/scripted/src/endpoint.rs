@@ -9,7 +9,7 @@ use std::thread;
 
 use serde_json::json;
 
-use crate::{Reply, Request, completions, http, messages, responses};
+use crate::{Reply, Request, completions, contents, http, messages, responses};
 
 /// Each request repeats the whole conversation, so only the newest are kept.
 const MAX_RECORDED_REQUESTS: usize = 256;
@@ -76,7 +76,10 @@ impl Shared {
         match route {
             "/v1/messages" => messages::send(stream, &request, &self.reply_to(&request)),
             "/v1/responses" => responses::send(stream, &self.reply_to(&request)),
-            "/v1/chat/completions" => completions::send(stream, &self.reply_to(&request)),
+            "/v1/chat/completions" => completions::send(stream, &request, &self.reply_to(&request)),
+            _ if route.ends_with(":streamGenerateContent") => {
+                contents::send(stream, &self.reply_to(&request))
+            }
             "/v1/models" => http::send_json(
                 stream,
                 200,

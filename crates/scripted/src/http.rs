@@ -79,6 +79,14 @@ impl EventStream {
     /// Sends `data` as an event named after its `type` field.
     pub(crate) fn send(&mut self, data: &Value) -> io::Result<()> {
         let event = format!("event: {}\ndata: {data}\n\n", data["type"].as_str().unwrap_or("data"));
+        self.write(&event)
+    }
+
+    pub(crate) fn send_unnamed(&mut self, data: &Value) -> io::Result<()> {
+        self.write(&format!("data: {data}\n\n"))
+    }
+
+    fn write(&mut self, event: &str) -> io::Result<()> {
         self.0.write_all(format!("{:x}\r\n{event}\r\n", event.len()).as_bytes())
     }
 

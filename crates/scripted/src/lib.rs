@@ -1,6 +1,7 @@
 //! A scripted model endpoint on loopback, so that real agents run without a real model.
 
 mod completions;
+mod contents;
 mod endpoint;
 mod http;
 mod messages;

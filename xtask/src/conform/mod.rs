@@ -87,6 +87,7 @@ struct Score {
     predicted: usize,
     observed: usize,
     files: usize,
+    offered: usize,
     cuts: usize,
     refusals: usize,
 }
@@ -102,6 +103,7 @@ impl Tally<'_> {
             score.observed += usize::from(trial.observation_fault.is_none());
             score.refusals += usize::from(trial.loaded.is_none());
             score.files += trial.loaded.iter().flatten().count();
+            score.offered += trial.offered;
             score.cuts += trial.loaded.iter().flatten().filter(|file| file.truncated).count();
             for fault in trial.prediction_fault.iter().chain(&trial.observation_fault) {
                 println!("{name}, {agent}: {fault}");
@@ -119,11 +121,11 @@ impl Tally<'_> {
     fn conclude(&self) -> Result<()> {
         let layouts = self.layouts;
         println!(
-            "\n| Agent | Predicted right | Observed right | Files loaded | Cut | Refused to start |\n|---|---|---|---|---|---|"
+            "\n| Agent | Predicted right | Observed right | Files loaded | Skills and subagents | Cut | Refused to start |\n|---|---|---|---|---|---|---|"
         );
-        for (agent, Score { predicted, observed, files, cuts, refusals }) in &self.agents {
+        for (agent, Score { predicted, observed, files, offered, cuts, refusals }) in &self.agents {
             println!(
-                "| {agent} | {predicted}/{layouts} | {observed}/{layouts} | {files} | {cuts} | {refusals} |"
+                "| {agent} | {predicted}/{layouts} | {observed}/{layouts} | {files} | {offered} | {cuts} | {refusals} |"
             );
         }
         ensure!(

@@ -3,7 +3,7 @@
 use dshlens_instructions::Sweep;
 use dshlens_term::text::visible;
 
-use super::text::starting_in;
+use super::text::{place_name, starting_in, total};
 
 pub(super) fn annotations(sweep: &Sweep) -> String {
     let errors = sweep.findings.iter().map(|finding| {
@@ -13,13 +13,22 @@ pub(super) fn annotations(sweep: &Sweep) -> String {
         let line = finding.line.filter(|_| file.is_some()).map(|line| format!("line={line},"));
         let message = format!("{}{}", data(&finding.message), data(&starting_in(sweep, finding)));
         let place = file.into_iter().chain(line).collect::<String>();
-        format!("::error {place}title={}::{message}%0AFix: {}\n", finding.code, data(&finding.fix))
+        let files: String = finding
+            .files
+            .iter()
+            .map(|it| format!("%0A  {}", data(&place_name(sweep, it))))
+            .collect();
+        let fix = data(&finding.fix);
+        format!(
+            "::{} {place}title={}::{message}{files}%0AFix: {fix}\n",
+            finding.level, finding.code
+        )
     });
     let notices = sweep
         .diagnostics
         .iter()
         .map(|note| format!("::notice title={}::{}\n", note.code, data(&note.message)));
-    errors.chain(notices).collect()
+    errors.chain(notices).chain([format!("{}.\n", total(sweep))]).collect()
 }
 
 fn data(text: &str) -> String {

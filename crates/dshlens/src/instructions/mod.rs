@@ -1,7 +1,10 @@
 //! `dshlens instructions`: arguments in, one of three answers out.
 
+mod check;
 mod dsh_log;
+mod fix;
 mod github;
+mod sarif;
 mod text;
 
 use std::path::{Path, PathBuf};
@@ -9,7 +12,7 @@ use std::process::ExitCode;
 
 use anyhow::{Context, Result, ensure};
 use clap::builder::{NonEmptyStringValueParser, PossibleValuesParser, TypedValueParser};
-use dshlens_instructions::{Agent, Code, Environment, LocalDisk, Records, Request, SweepScope};
+use dshlens_instructions::{Agent, Environment, LocalDisk, Records, Request};
 
 use crate::output::deliver;
 
@@ -27,7 +30,8 @@ Examples:
 const CHECK_EXAMPLES: &str = "\
 Examples:
   dshlens instructions check
-  dshlens instructions check --format github --allow import-dropped";
+  dshlens instructions check --diff            preview the safe repairs
+  dshlens instructions check --format github --strict";
 
 #[derive(clap::Args)]
 #[command(after_help = EXAMPLES)]
@@ -61,6 +65,9 @@ pub(crate) struct Args {
     #[arg(long, value_name = "ID", value_parser = NonEmptyStringValueParser::new(), global = true)]
     session: Option<String>,
 
+    /// An --add-dir that Claude Code is started with; repeatable
+    #[arg(long, value_name = "DIR", global = true, help_heading = OVERRIDES)]
+    claude_add_dir: Vec<PathBuf>,
     /// The --profile that Codex is started with
     #[arg(long, value_name = "NAME", global = true, help_heading = OVERRIDES)]
     codex_profile: Option<String>,
@@ -85,39 +92,14 @@ enum Question {
         /// Relative to the starting directory
         file: PathBuf,
     },
-    /// Look for faults from every directory of the repository; exit 1 on findings
+    /// Look for faults from every directory of the repository; exit 1 on errors
     #[command(after_help = CHECK_EXAMPLES)]
-    Check(CheckArgs),
-}
-
-#[derive(clap::Args)]
-struct CheckArgs {
-    /// How to print the findings
-    #[arg(long, value_enum, default_value_t = Format::Text, conflicts_with = "json")]
-    format: Format,
-    /// Do not report findings with this code; repeatable
-    #[arg(long, value_name = "CODE", value_delimiter = ',', value_parser = finding_code())]
-    allow: Vec<Code>,
-    /// Also use your home files and settings, and the files that git ignores
-    #[arg(long)]
-    user_files: bool,
-}
-
-#[derive(Clone, Copy, clap::ValueEnum)]
-enum Format {
-    Text,
-    Json,
-    Github,
+    Check(check::Args),
 }
 
 fn agent() -> impl TypedValueParser<Value = Agent> {
     PossibleValuesParser::new(Agent::ALL.iter().map(|agent| agent.as_str()))
         .try_map(|name| Agent::named(&name).ok_or("no such agent"))
-}
-
-fn finding_code() -> impl TypedValueParser<Value = Code> {
-    let names = Code::ALL.iter().filter(|code| code.is_finding()).map(|code| code.as_str());
-    PossibleValuesParser::new(names).try_map(|name| Code::named(&name).ok_or("no such code"))
 }
 
 impl Args {
@@ -132,7 +114,13 @@ impl Args {
                 let why = dshlens_instructions::why(&LocalDisk, &request, file)?;
                 (if self.json { json(&why)? } else { text::why(&why) }, false)
             }
-            Some(Question::Check(check)) => self.check(check, &request)?,
+            Some(Question::Check(check)) => {
+                ensure!(
+                    !self.observed && self.touch.is_empty(),
+                    "check predicts every start; it takes neither --observed nor --touch"
+                );
+                check.run(&request, self.json)?
+            }
         };
         deliver(anstream::stdout(), &output, has_findings)
     }
@@ -143,9 +131,8 @@ impl Args {
             .canonicalize()
             .with_context(|| format!("cannot start in {}", self.dir.display()))?;
         let mut request = Request::new(&cwd, Environment::from_process()?);
-        if !self.agents.is_empty() {
-            request.agents.clone_from(&self.agents);
-        }
+        request.agents.clone_from(&self.agents);
+        request.claude_add_dirs.clone_from(&self.claude_add_dir);
         for file in &self.touch {
             ensure!(
                 !cwd.join(file).is_dir(),
@@ -170,28 +157,10 @@ impl Args {
 
     fn observe(&self, request: &mut Request, cwd: &Path) {
         request.records = Some(self.session.clone().map_or(Records::Newest, Records::Session));
-        if request.agents.contains(&Agent::Dsh) {
+        if self.agents.is_empty() || self.agents.contains(&Agent::Dsh) {
             let home = request.environment.dsh_home(cwd);
             request.dsh_provenance = Some(dsh_log::provenance(&home, cwd, self.session.as_deref()));
         }
-    }
-
-    fn check(&self, check: &CheckArgs, request: &Request) -> Result<(String, bool)> {
-        ensure!(
-            !self.observed && self.touch.is_empty(),
-            "check predicts every start; it takes neither --observed nor --touch"
-        );
-        let scope =
-            if check.user_files { SweepScope::WithUserFiles } else { SweepScope::Repository };
-        let mut sweep = dshlens_instructions::check(&LocalDisk, request, scope)?;
-        let allowed =
-            sweep.findings.extract_if(.., |finding| check.allow.contains(&finding.code)).count();
-        let output = match if self.json { Format::Json } else { check.format } {
-            Format::Text => text::sweep(&sweep, allowed),
-            Format::Json => json(&sweep)?,
-            Format::Github => github::annotations(&sweep),
-        };
-        Ok((output, !sweep.findings.is_empty()))
     }
 }
 

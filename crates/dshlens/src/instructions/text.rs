@@ -5,7 +5,8 @@ use std::path::Path;
 
 use clap::builder::styling::{AnsiColor, Style};
 use dshlens_instructions::{
-    AgentReport, Cell, Evidence, Explanation, Finding, Matrix, Report, Sweep, Verdict, grouped,
+    AgentReport, Cell, Code, Diagnostic, Evidence, Explanation, Finding, Level, Matrix, Place,
+    Report, Sweep, Verdict, grouped,
 };
 use dshlens_term::text::{visible, width};
 
@@ -15,8 +16,12 @@ const MUTED: Style = Style::new().dimmed();
 const GOOD: Style = AnsiColor::Green.on_default();
 const WAITING: Style = AnsiColor::Cyan.on_default();
 const FAULT: Style = AnsiColor::Yellow.on_default();
+const ERROR: Style = AnsiColor::Red.on_default();
+const PAGE_WIDTH: usize = 80;
+/// Of the files under one finding.
+const MAX_FILES_SHOWN: usize = 12;
 /// The longest of the agents' titles and the kinds of evidence.
-const COLUMN_WIDTH: usize = "unavailable".len();
+const TITLE_WIDTH: usize = "unavailable".len();
 
 fn paint(style: Style, text: impl Display) -> String {
     format!("{style}{}{style:#}", visible(&text.to_string()))
@@ -36,50 +41,49 @@ pub(super) fn report(report: &Report) -> String {
     lines.extend(table(&report.matrix()));
     lines.push(String::new());
     lines.extend(report.agents.iter().flat_map(summary));
+    lines.extend(report.diagnostics.iter().map(note_line));
     for finding in &report.findings {
         lines.push(String::new());
-        lines.extend(finding_lines(
-            finding,
-            finding.path.as_deref().map(|path| report.name(path)),
-            "",
-        ));
+        lines.extend(finding_lines(finding, &|path| report.name(path), ""));
     }
     joined(lines)
 }
 
+/// A name that would push its row past the page's edge has a line of its own.
 fn table(matrix: &Matrix) -> Vec<String> {
-    let names: Vec<_> = matrix.rows.iter().map(|row| visible(&row.name)).collect();
-    let name_width = names.iter().map(|name| width(name)).max().unwrap_or(0);
-    let line = |name: &str, cells: Vec<(Style, String)>| {
-        let mut line = name.to_owned();
-        let mut gap = name_width - width(name);
-        for (style, text) in cells {
-            line += &format!("{:gap$}  {}", "", paint(style, &text));
-            gap = COLUMN_WIDTH.saturating_sub(text.len());
-        }
-        line
-    };
-    let mut lines = vec![
-        line(
-            "",
-            matrix
-                .columns
-                .iter()
-                .map(|column| (HEADING, column.agent.title().to_owned()))
-                .collect(),
-        ),
-        line(
-            "",
-            matrix
-                .columns
-                .iter()
-                .map(|column| (evidence_style(column.evidence), column.evidence.to_string()))
-                .collect(),
-        ),
+    let has_tokens = matrix.rows.iter().any(|row| row.estimated_tokens.is_some());
+    let last = |text: String| has_tokens.then_some((MUTED, text));
+    let titles = matrix.columns.iter().map(|it| (HEADING, it.agent.title().to_owned()));
+    let evidence =
+        matrix.columns.iter().map(|it| (evidence_style(it.evidence), it.evidence.to_string()));
+    let mut rows: Vec<(String, Vec<(Style, String)>)> = vec![
+        (String::new(), titles.chain(last("tokens".to_owned())).collect()),
+        (String::new(), evidence.chain(last("(est.)".to_owned())).collect()),
     ];
-    let cells =
-        |cells: &[Cell]| cells.iter().map(|&cell| (cell_style(cell), cell.to_string())).collect();
-    lines.extend(names.iter().zip(&matrix.rows).map(|(name, row)| line(name, cells(&row.cells))));
+    for row in &matrix.rows {
+        let cells = row.cells.iter().map(|&cell| (cell_style(cell), cell.to_string()));
+        let tokens = row.estimated_tokens.map(|tokens| (MUTED, grouped(tokens)));
+        rows.push((visible(&row.name).to_string(), cells.chain(tokens).collect()));
+    }
+    let widest =
+        |index: usize| rows.iter().filter_map(|(_, cells)| Some(cells.get(index)?.1.len())).max();
+    let widths: Vec<usize> = (0..).map_while(widest).collect();
+    let room = PAGE_WIDTH.saturating_sub(widths.iter().map(|width| width + 2).sum());
+    let name_width =
+        rows.iter().map(|(name, _)| width(name)).filter(|&it| it <= room).max().unwrap_or(0);
+
+    let mut lines = Vec::new();
+    for (mut line, cells) in rows {
+        if width(&line) > name_width {
+            lines.push(std::mem::take(&mut line));
+        }
+        let mut gap = name_width - width(&line);
+        for ((style, text), width) in cells.into_iter().zip(&widths) {
+            line += &format!("{:gap$}  {}", "", paint(style, &text));
+            gap = width - text.len();
+        }
+        lines.push(line);
+    }
     if matrix.rows.is_empty()
         && matrix.columns.iter().all(|column| column.evidence != Evidence::Unavailable)
     {
@@ -98,7 +102,7 @@ fn evidence_style(evidence: Evidence) -> Style {
 
 fn cell_style(cell: Cell) -> Style {
     match cell {
-        Cell::Loaded { .. } => GOOD,
+        Cell::Loaded { .. } | Cell::Listed => GOOD,
         Cell::Deferred => WAITING,
         Cell::Absent => MUTED,
         _ => FAULT,
@@ -117,6 +121,8 @@ fn summary(column: &AgentReport) -> Vec<String> {
         let no_budget = (column.evidence == Evidence::Predicted).then(|| "; no budget".to_owned());
         let figures: String = bytes.into_iter().chain(budget.or(no_budget)).collect();
         lines.push(counted(column.sources.len(), "file", "files") + &figures);
+        let tokens = column.estimated_tokens.filter(|&tokens| tokens > 0);
+        lines.extend(tokens.map(|tokens| format!("about {} tokens at the start", grouped(tokens))));
     }
     if let Some(run) = &column.run {
         let version = run.version.as_ref().map(|version| format!(", version {version}"));
@@ -146,27 +152,63 @@ fn under(title: &str, lines: Vec<String>) -> Vec<String> {
     titles
         .zip(lines)
         .map(|(title, line)| {
-            format!("{}  {line}", paint(HEADING, format_args!("{title:COLUMN_WIDTH$}")))
+            format!("{}  {line}", paint(HEADING, format_args!("{title:TITLE_WIDTH$}")))
         })
         .collect()
 }
 
-fn finding_lines(finding: &Finding, name: Option<String>, context: &str) -> [String; 3] {
-    let line = finding.line.map(|line| format!(":{line}")).unwrap_or_default();
-    let place = name.map(|name| paint(HEADING, format_args!("{name}{line}: "))).unwrap_or_default();
-    [
-        format!("{place}{}", paint(FAULT, finding.code)),
+fn finding_lines(finding: &Finding, name: &dyn Fn(&Path) -> String, context: &str) -> Vec<String> {
+    let place = finding.path.as_deref().map(|path| with_line(name(path), finding.line) + ": ");
+    let style = if finding.level == Level::Error { ERROR } else { FAULT };
+    let mut lines = vec![
+        format!(
+            "{}{} {}",
+            paint(HEADING, place.unwrap_or_default()),
+            paint(style, format_args!("{}:", finding.level)),
+            finding.code
+        ),
         format!("  {}", visible(&format!("{}{context}", finding.message))),
-        format!("  {} {}", paint(MUTED, "fix:"), visible(&finding.fix)),
-    ]
+    ];
+    let files = finding.files.iter().map(|file| with_line(name(&file.path), file.line));
+    lines.extend(files.take(MAX_FILES_SHOWN).map(|file| format!("    {}", visible(&file))));
+    if let hidden @ 1.. = finding.files.len().saturating_sub(MAX_FILES_SHOWN) {
+        lines.push(paint(MUTED, format_args!("    and {hidden} more, which --json lists")));
+    }
+    lines.push(format!("  {} {}", paint(MUTED, "fix:"), visible(&finding.fix)));
+    lines
+}
+
+fn with_line(name: String, line: Option<usize>) -> String {
+    name + &line.map(|line| format!(":{line}")).unwrap_or_default()
+}
+
+pub(super) fn place_name(sweep: &Sweep, place: &Place) -> String {
+    with_line(sweep.name(&place.path), place.line)
+}
+
+fn note_line(note: &Diagnostic) -> String {
+    format!("{} {}", paint(MUTED, "note:"), visible(&note.message))
 }
 
 /// Where to start in order to see a finding, unless the root will do.
 pub(super) fn starting_in(sweep: &Sweep, finding: &Finding) -> String {
-    if finding.cwd == sweep.root {
+    // A switched-off file is lost from the root too, when the agent reads a file beside it.
+    if finding.cwd == sweep.root || finding.code == Code::AgentsMdOff {
         String::new()
     } else {
         format!(" (when started in {})", sweep.name(&finding.cwd))
+    }
+}
+
+pub(super) fn total(sweep: &Sweep) -> String {
+    let errors = sweep.findings.iter().filter(|finding| finding.level == Level::Error).count();
+    match sweep.findings.len() - errors {
+        0 if errors == 0 => "No findings".to_owned(),
+        warnings => format!(
+            "{} and {}",
+            counted(errors, "error", "errors"),
+            counted(warnings, "warning", "warnings")
+        ),
     }
 }
 
@@ -175,26 +217,22 @@ pub(super) fn sweep(sweep: &Sweep, allowed: usize) -> String {
     for finding in &sweep.findings {
         lines.extend(finding_lines(
             finding,
-            finding.path.as_deref().map(|path| sweep.name(path)),
+            &|path| sweep.name(path),
             &starting_in(sweep, finding),
         ));
         lines.push(String::new());
     }
-    lines.extend(
-        sweep
-            .diagnostics
-            .iter()
-            .map(|note| format!("{} {}", paint(MUTED, "note:"), visible(&note.message))),
-    );
-    let verdict = match sweep.findings.len() {
-        0 => paint(GOOD, "No findings"),
-        count => paint(FAULT, counted(count, "finding", "findings")),
-    };
+    lines.extend(sweep.diagnostics.iter().map(note_line));
+    let verdict = paint(if sweep.findings.is_empty() { GOOD } else { FAULT }, total(sweep));
     let allowed = if allowed == 0 { String::new() } else { format!(", {allowed} allowed") };
-    lines.push(format!(
-        "{verdict} from {}{allowed}.",
-        counted(sweep.directories, "starting directory", "starting directories")
-    ));
+    let starts = counted(sweep.directories, "starting directory", "starting directories");
+    lines.push(format!("{verdict} from {starts}{allowed}."));
+    if !sweep.repairs.is_empty() {
+        lines.push(format!(
+            "--fix repairs {}; --diff shows how.",
+            counted(sweep.repairs.len(), "file", "files")
+        ));
+    }
     joined(lines)
 }
 

@@ -29,8 +29,9 @@ fn a_card_appears_while_its_command_runs_and_resolves_only_on_evidence() {
     let world = World::new(script);
     let failing = format!("python3 -B app.py; {}; exit 1", until_exists("go-on"));
     world.write("check.sh", &failing);
-    world.write("sub/.keep", "");
-    world.write("app.py", "prices = {}\nprices['pear']\n");
+    world.write("sub/app.py", "");
+    let faulty = "prices = {}\nprices['pear']\n";
+    world.write("app.py", faulty);
     let terminal = world.start(&["break"]);
     terminal.wait_for("● Error KeyError: 'pear' · app.py:2 · /errors");
     terminal.wait_health("1 error");
@@ -48,7 +49,8 @@ fn a_card_appears_while_its_command_runs_and_resolves_only_on_evidence() {
     let entry = "at app.py:2; from: sh ~/project/check.sh";
     assert_eq!(*answer, format!("Errors: 1 active.\n1. KeyError: 'pear'\n   {entry}"));
 
-    world.write("check.sh", "echo fine");
+    world.write("check.sh", "python3 -B app.py");
+    world.write("app.py", "");
     terminal.turn("unrelated", "Still.");
     assert!(last_tool_result(&world).starts_with("Errors: 1 active."));
     terminal.turn("mend", "● Resolved KeyError: 'pear' · app.py:2 · ran clean");
@@ -58,12 +60,12 @@ fn a_card_appears_while_its_command_runs_and_resolves_only_on_evidence() {
     terminal.wait_for("resolved now · ran clean: sh ~/project/check.sh");
     terminal.back_out(2);
 
-    world.write("check.sh", &failing);
+    world.write("app.py", faulty);
     terminal.turn("relapse", "● Error again KeyError: 'pear'");
     terminal.wait_health("1 error");
 
     // The person's own commands count as the agent's do.
-    world.write("check.sh", "true");
+    world.write("app.py", "");
     terminal.submit("!sh ~/project/check.sh");
     terminal.wait_health("healthy");
     terminal.submit("!python3 -c 'import own'");

@@ -20,6 +20,7 @@ fn cards_are_printed_and_exit_1() {
   com/acme/shop/Settings.java:6  java
   wrapped in java.lang.RuntimeException: bad timeout
   wrapped in java.lang.IllegalStateException: startup failed
+  line 1 of the log
 
 1 root cause: 1 active.
 ";
@@ -28,7 +29,7 @@ fn cards_are_printed_and_exit_1() {
 
 #[test]
 fn clean_output_exits_0() {
-    let printed = output(&["scan"], "0 errors\n");
+    let printed = output(&["scan"], "==== 3 passed in 0.02s ====\n");
     assert_eq!(
         (printed.status.code(), text(&printed.stdout)),
         (Some(0), "No errors found.\n".into())

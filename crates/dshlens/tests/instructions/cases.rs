@@ -14,14 +14,15 @@ fn predictions_equal_what_the_real_agents_loaded() {
     let mut faults = Vec::new();
     for path in paths {
         let stage = Stage::lay(&Case::read(&path).unwrap()).unwrap();
-        for agent in AGENTS {
+        // The stored layouts were measured with these.
+        for agent in &AGENTS[..3] {
             let column =
                 rig::column(Path::new(BINARY), &stage, agent, &stage.prediction_flags()).unwrap();
             let fault = rig::fault(
                 &stage,
                 &column,
                 "predicted",
-                stage.case.expect.get(agent).map(Vec::as_slice),
+                stage.case.expect.get(*agent).map(Vec::as_slice),
             );
             faults.extend(fault.map(|fault| format!("{}, {agent}: {fault}", path.display())));
         }

@@ -4,25 +4,40 @@
 
 use crate::project::{Project, each, lines};
 
-/// Each finding as `code path[:line]`.
+/// Each file of each finding as `code path[:line]`.
 fn findings(project: &Project, args: &[&str]) -> Vec<String> {
     let sweep = project.json(&[&["check"], args].concat());
     let brief = |finding: &serde_json::Value| {
         assert!(!finding["fix"].as_str().unwrap().is_empty());
-        let line = finding["line"].as_u64().map(|line| format!(":{line}")).unwrap_or_default();
-        format!("{} {}{line}", finding["code"].as_str().unwrap(), finding["path"].as_str().unwrap())
+        let files =
+            finding["files"].as_array().map_or(std::slice::from_ref(finding), Vec::as_slice);
+        let place = |file: &serde_json::Value| {
+            let line = file["line"].as_u64().map(|line| format!(":{line}")).unwrap_or_default();
+            format!(
+                "{} {}{line}",
+                finding["code"].as_str().unwrap(),
+                file["path"].as_str().unwrap()
+            )
+        };
+        files.iter().map(place).collect::<Vec<_>>()
     };
-    sweep["findings"].as_array().unwrap().iter().map(brief).collect()
+    let mut found: Vec<_> = sweep["findings"].as_array().unwrap().iter().flat_map(brief).collect();
+    found.sort_by_key(|finding| finding.split_once(' ').unwrap().1.to_owned());
+    found
 }
 
 /// In a repository whose AGENTS.md reaches every agent.
 #[track_caller]
 fn check(files: &[(&str, &str)], expected: &[&str]) {
-    let project = Project::with(&[("AGENTS.md", "Run the tests.\n")]);
+    let config = "[instructions.levels]\nimport-not-followed = \"off\"";
+    let project = Project::with(&[("AGENTS.md", "Run the tests.\n"), ("dshlens.toml", config)]);
     project.link("CLAUDE.md", "AGENTS.md");
     files.iter().for_each(|(name, text)| project.write(name, text));
     assert_eq!(findings(&project, &[]), expected);
-    assert_eq!(project.run(&["check"]).status.code(), Some(i32::from(!expected.is_empty())));
+    assert_eq!(
+        project.run(&["check", "--strict"]).status.code(),
+        Some(i32::from(!expected.is_empty()))
+    );
 }
 
 #[test]
@@ -61,7 +76,7 @@ fn finds_a_budget_that_bites_only_in_a_deep_directory() {
 fn honours_the_budget_that_the_repository_sets_for_codex() {
     check(
         &[("AGENTS.md", &lines(400)), (".codex/config.toml", "project_doc_max_bytes = 50000")],
-        &[],
+        &["budget-needs-trust .codex/config.toml"],
     );
 }
 
@@ -270,9 +285,9 @@ fn annotations_cannot_be_broken_out_of() {
         ("AGENTS.md", "a"),
         ("a,b:%\n::warning::x/.claude/rules/r.md", "---\nglobs: x\n---\na"),
     ]);
-    let expected = "::error file=a%2Cb%3A%25␊%3A%3Awarning%3A%3Ax/.claude/rules/r.md,line=2,title=globs-not-paths::\
+    let expected = "::warning file=a%2Cb%3A%25␊%3A%3Awarning%3A%3Ax/.claude/rules/r.md,line=2,title=globs-not-paths::\
         a,b:%25␊::warning::x/.claude/rules/r.md always loads: only the key `paths` scopes a rule \
-        (when started in a,b:%25␊::warning::x)%0AFix: rename the key to `paths`\n";
+        (when started in a,b:%25␊::warning::x)%0AFix: rename the key to `paths`\n0 errors and 1 warning.\n";
     assert_eq!(project.text(&["check", "--format", "github"]), expected);
 }
 
@@ -281,6 +296,6 @@ fn a_closed_pipe_does_not_hide_findings() {
     let (reader, writer) = std::io::pipe().unwrap();
     drop(reader);
     let project = Project::with(&[("CLAUDE.md", "a")]);
-    let output = project.command(&["check"]).stdout(writer).output().unwrap();
+    let output = project.command(&["check", "--strict"]).stdout(writer).output().unwrap();
     assert_eq!((output.status.code(), output.stderr.len()), (Some(1), 0));
 }

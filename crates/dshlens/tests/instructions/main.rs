@@ -2,7 +2,9 @@
 
 mod cases;
 mod check;
+mod fixes;
 mod hosted;
+mod levels;
 mod limits;
 mod observed;
 mod project;
@@ -11,4 +13,5 @@ mod report;
 #[path = "../../../../xtask/src/conform/rig/mod.rs"]
 #[allow(dead_code, reason = "`cargo xtask conform` uses the rest")]
 mod rig;
+mod skills;
 mod why;

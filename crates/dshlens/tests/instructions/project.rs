@@ -8,7 +8,7 @@ use std::process::{Command, Output};
 
 use serde_json::Value;
 
-use crate::rig::{Case, Stage};
+use crate::rig::{Case, Rig, Stage};
 
 pub(crate) const BINARY: &str = env!("CARGO_BIN_EXE_dshlens");
 const REPO: &str = "home/work/repo";
@@ -75,12 +75,23 @@ impl Project {
         self.json(&[args, &["--agent", agent]].concat())["agents"][0].take()
     }
 
+    pub(crate) fn git(&self, args: &[&str]) {
+        let mut git = self.0.command("git".as_ref());
+        git.args(["-c", "user.name=Test", "-c", "user.email=test@example.com"]).args(args);
+        assert!(git.output().unwrap().status.success(), "git {args:?}");
+    }
+
     /// What it says on stderr when it cannot do the job.
     pub(crate) fn refusal(&self, args: &[&str]) -> String {
         let output = self.run(args);
         assert_eq!((output.status.code(), output.stdout.len()), (Some(2), 0));
         String::from_utf8(output.stderr).unwrap()
     }
+}
+
+pub(crate) fn rig() -> Rig {
+    let programs = Path::new(env!("CARGO_MANIFEST_DIR")).join("../../.tools/bin");
+    Rig::new(Path::new(BINARY), &programs).unwrap()
 }
 
 /// One field of every item of a list.

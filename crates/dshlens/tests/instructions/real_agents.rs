@@ -2,15 +2,8 @@
 
 #![allow(clippy::unwrap_used, reason = "a test's set-up")]
 
-use std::path::Path;
-
-use crate::project::{BINARY, Project, each, lines};
+use crate::project::{Project, each, lines, rig};
 use crate::rig::{self, AGENTS, Rig};
-
-fn rig() -> Rig {
-    Rig::new(Path::new(BINARY), &Path::new(env!("CARGO_MANIFEST_DIR")).join("../../.tools/bin"))
-        .unwrap()
-}
 
 fn converse(rig: &Rig, project: &Project, agent: &str, words: &[&str]) {
     rig.agents.run(&project.0, agent, words).unwrap().unwrap();
@@ -21,7 +14,7 @@ fn random_layouts_are_predicted_and_observed_right() {
     let rig = rig();
     let mut files = 0;
     for seed in 0..4 {
-        for agent in AGENTS {
+        for agent in &AGENTS[..if seed == 2 { 6 } else { 3 }] {
             let trial = rig.trial(&rig::layout(seed), agent).unwrap();
             assert_eq!(
                 (trial.prediction_fault, trial.observation_fault),
@@ -43,7 +36,7 @@ fn a_session_shows_what_it_got_and_what_has_changed_since() {
     ]);
     project.0.case.touch.push("home/work/repo/pkg/x.rs".to_owned());
     let rig = rig();
-    AGENTS.iter().for_each(|agent| converse(&rig, &project, agent, &[]));
+    AGENTS[..3].iter().for_each(|agent| converse(&rig, &project, agent, &[]));
 
     let fresh = project.json(&["--observed"]);
     assert_eq!(each(&fresh["agents"], "evidence"), ["observed"; 3]);
@@ -135,5 +128,51 @@ fn records_are_found_for_a_path_too_long_to_name_a_folder() {
     for agent in ["dsh", "claude"] {
         converse(&rig, &project, agent, &[]);
         assert_eq!(each(&project.column(agent, &["--observed"])["sources"], "path"), ["AGENTS.md"]);
+    }
+}
+
+#[test]
+fn a_fork_of_codex_is_observed_through_its_archived_and_compressed_parent() {
+    let project = Project::with(&[("AGENTS.md", "One.\n")]);
+    let rig = rig();
+    converse(&rig, &project, "codex", &[]);
+    let parent = project.column("codex", &["--observed"])["run"].take();
+    let id = parent["id"].as_str().unwrap();
+    converse(&rig, &project, "codex", &["fork", id, "Again."]);
+    let record = project.path(parent["record"].as_str().unwrap());
+    let name = record.file_name().unwrap().to_str().unwrap();
+    let packed = zstd::encode_all(std::fs::File::open(&record).unwrap(), 0).unwrap();
+    project.write(&format!("~/.codex/archived_sessions/{name}.zst"), packed);
+    std::fs::remove_file(&record).unwrap();
+
+    let fork = project.column("codex", &["--observed"]);
+    assert_ne!(fork["run"]["id"], id);
+    let archived = project.column("codex", &["--observed", "--session", id]);
+    assert_eq!(archived["run"]["id"], id);
+    for column in [fork, archived] {
+        assert_eq!(each(&column["sources"], "path"), ["AGENTS.md"]);
+    }
+}
+
+#[test]
+fn what_a_record_cannot_show_is_unknown_and_not_absent() {
+    let mut project = Project::with(&[
+        ("~/.gemini/GEMINI.md", "Mine.\n"),
+        ("AGENTS.md", "One.\n"),
+        ("GEMINI.md", "Two.\n"),
+        ("pkg/AGENTS.md", "Three.\n"),
+        ("pkg/x.rs", "fn main() {}\n"),
+    ]);
+    project.0.case.touch.push("home/work/repo/pkg/x.rs".to_owned());
+    let rig = rig();
+    for (agent, seen, unknown) in
+        [("gemini", "GEMINI.md", "~/.gemini/GEMINI.md"), ("opencode", "pkg/AGENTS.md", "AGENTS.md")]
+    {
+        converse(&rig, &project, agent, &[]);
+        let column = project.column(agent, &["--observed"]);
+        assert_eq!(each(&column["sources"], "path"), [seen]);
+        assert_eq!(each(&column["skipped"], "path"), [unknown]);
+        assert_eq!(each(&column["skipped"], "reason"), ["unconfirmed"]);
+        assert_eq!(each(&column["diagnostics"], "code"), ["partial-record"]);
     }
 }

@@ -2,11 +2,22 @@
 
 pub(crate) mod claude;
 pub(crate) mod codex;
+mod copilot;
+pub(crate) mod definitions;
 pub(crate) mod dsh;
+mod expansion;
+mod gemini;
+mod jsonc;
 pub(crate) mod observed;
+mod opencode;
 mod records;
 
+use std::path::PathBuf;
+use std::rc::Rc;
+
 use crate::codes::named;
+use crate::files::Cache;
+use crate::front_matter::FrontMatter;
 use crate::report::{AgentReport, Diagnostic};
 use crate::start::Start;
 
@@ -35,6 +46,12 @@ agents! {
     Codex = "codex" in codex,
     /// Anthropic's Claude Code.
     Claude = "claude" in claude,
+    /// GitHub's Copilot CLI.
+    Copilot = "copilot" in copilot,
+    /// OpenCode.
+    OpenCode = "opencode" in opencode,
+    /// Google's Gemini CLI.
+    Gemini = "gemini" in gemini,
 }
 
 /// All that the rest of the crate knows about one agent.
@@ -49,6 +66,12 @@ pub(crate) struct Descriptor {
     pub(crate) names: &'static [&'static str],
     /// The folders in which it keeps a directory's own settings.
     pub(crate) folders: &'static [&'static str],
+    /// The paths that show that a project uses it.
+    pub(crate) signs: &'static [&'static str],
+    /// Its folder in the user's home. With one, its column appears only where that or a sign exists.
+    pub(crate) home: Option<fn(Start) -> PathBuf>,
+    /// Whether reading a file brings in the instructions of that file's directory.
+    pub(crate) loads_on_demand: bool,
     /// An error is the reason why the agent would not start, or cannot be predicted.
     pub(crate) predict: fn(Start) -> Result<AgentReport, Diagnostic>,
     /// `None` unless the request asks for an observation. An error says why there is no usable record.
@@ -60,8 +83,10 @@ pub(crate) struct Descriptor {
 pub(crate) struct Advice {
     /// For a file that is cut or dropped for its size.
     pub(crate) over_budget: &'static str,
-    /// For a file that it does not look for.
-    pub(crate) unsearched: &'static str,
+    /// The file that it reads when started anywhere below.
+    pub(crate) main_file: &'static str,
+    /// The folder of a project's skills.
+    pub(crate) skills: &'static str,
 }
 
 /// Configs and documents that have been parsed already.
@@ -69,6 +94,8 @@ pub(crate) struct Advice {
 pub(crate) struct Caches {
     claude: claude::Parsed,
     codex: codex::Parsed,
+    jsonc: jsonc::Parsed,
+    pub(crate) front_matter: Cache<Rc<FrontMatter>>,
 }
 
 impl Agent {

@@ -17,6 +17,29 @@ pub(crate) fn recorded(path: &Path) -> Source {
     Source::new(path, Reason::Recorded, "the session's record lists it")
 }
 
+/// A file that a record names, and whose text it holds.
+pub(crate) fn recorded_as(start: Start, path: &Path, is_same: impl Fn(&str) -> bool) -> Source {
+    match start.files.content(path).filter(|content| is_same(&content.text())) {
+        Some(content) => recorded(path).holding(&content),
+        None => Source { changed: true, ..recorded(path) },
+    }
+}
+
+/// Marks the files of `today` that a record would not show even if they were loaded.
+pub(crate) fn unrecorded(
+    column: &mut AgentReport,
+    today: &AgentReport,
+    is_unrecorded: impl Fn(&Source) -> bool,
+    sentence: &str,
+) {
+    for source in today.sources.iter().filter(|source| is_unrecorded(source)) {
+        if column.source(&source.path).is_none() {
+            column.skip(&source.path, Reason::Unconfirmed, sentence);
+        }
+    }
+    column.note(Diagnostic::new(Code::PartialRecord, sentence));
+}
+
 pub(crate) fn column(agent: Agent, run: Run) -> AgentReport {
     AgentReport {
         evidence: Evidence::Observed,

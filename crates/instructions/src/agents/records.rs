@@ -11,7 +11,7 @@ use crate::fs::{FileKind, FileSystem};
 use crate::report::{Diagnostic, Run};
 use crate::request::Records;
 use crate::start::Start;
-use crate::{paths, text};
+use crate::text;
 
 /// A longer line is passed over.
 const MAX_LINE_BYTES: u64 = 64 << 20;
@@ -61,11 +61,11 @@ pub(crate) fn choose<F: RecordParser>(
     agent: Agent,
     paths: Vec<PathBuf>,
     wanted: &Records,
-    id_of: fn(&str) -> &str,
+    id_of: fn(&Path) -> &str,
 ) -> Result<Record<F>, String> {
     let is_wanted = |path: &PathBuf| match wanted {
         Records::Newest => true,
-        Records::Session(id) => id_of(paths::file_name(path)).starts_with(id.as_str()),
+        Records::Session(id) => id_of(path).starts_with(id.as_str()),
     };
     let dated = |path: PathBuf| {
         Some((
@@ -111,9 +111,23 @@ pub(crate) fn choose<F: RecordParser>(
     })
 }
 
+/// The paths in a folder of records, which are not worth remembering.
+pub(crate) fn list(start: Start, dir: &Path) -> Vec<PathBuf> {
+    let entries = start.files.fs.list_dir(dir).unwrap_or_default();
+    entries.into_iter().map(|entry| dir.join(entry.name)).collect()
+}
+
+pub(crate) fn open<'a>(start: Start<'a>, path: &'a Path) -> io::Result<impl BufRead + 'a> {
+    let bytes = Ranges { fs: start.files.fs, path, offset: 0 };
+    let text: Box<dyn Read> = match path.extension() {
+        Some(extension) if extension == "zst" => Box::new(zstd::Decoder::new(bytes)?),
+        _ => Box::new(bytes),
+    };
+    Ok(BufReader::with_capacity(CHUNK_BYTES, text))
+}
+
 fn read<F: RecordParser>(start: Start, path: &Path) -> io::Result<Result<Record<F>, &'static str>> {
-    let mut reader =
-        BufReader::with_capacity(CHUNK_BYTES, Ranges { fs: start.files.fs, path, offset: 0 });
+    let mut reader = open(start, path)?;
     let mut parsed = F::default();
     let mut line = Vec::new();
     let mut last_active = None;

@@ -5,17 +5,16 @@ use std::io;
 use std::path::{Path, PathBuf};
 use std::rc::Rc;
 
+use super::patterns::Patterns;
 use super::tracked::Tracked;
 use crate::files::{Cache, Files};
 use crate::fs::{DirEntry, FileKind, FileSystem, Metadata};
-use crate::glob::Dialect;
-use crate::ignore_list::IgnoreList;
-use crate::{git, paths, text};
+use crate::{git, paths};
 
 struct IgnoreFile {
     /// The directory that its patterns start from.
     base: PathBuf,
-    lines: IgnoreList,
+    lines: Patterns,
 }
 
 /// The ignore files in force in one directory, outermost first.
@@ -28,10 +27,8 @@ pub(super) struct Rules {
 
 impl Rules {
     fn matches(&self, path: &Path, is_dir: bool) -> bool {
-        let verdict = |file: &Rc<IgnoreFile>| {
-            let relative = paths::slashed(path.strip_prefix(&file.base).ok()?);
-            file.lines.verdict(&relative.split('/').collect::<Vec<_>>(), is_dir)
-        };
+        let verdict =
+            |file: &Rc<IgnoreFile>| file.lines.verdict(path.strip_prefix(&file.base).ok()?, is_dir);
         self.match_all || self.files.iter().rev().find_map(verdict).unwrap_or(false)
     }
 }
@@ -104,11 +101,7 @@ impl<'a> Ignores<'a> {
 
 fn read(files: &Files, file: &Path, base: &Path) -> Option<Rc<IgnoreFile>> {
     let content = files.read(file)?.ok()?;
-    let text = String::from_utf8_lossy(text::without_bom(&content.bytes));
-    Some(Rc::new(IgnoreFile {
-        base: base.to_owned(),
-        lines: IgnoreList::new(text.lines(), Dialect::Git),
-    }))
+    Some(Rc::new(IgnoreFile { base: base.to_owned(), lines: Patterns::parse(&content.bytes) }))
 }
 
 /// Hides, by name, what lies outside the repository or is ignored in it. Everything is looked at
@@ -119,6 +112,10 @@ pub(super) struct SharedFiles<'a> {
 }
 
 impl FileSystem for SharedFiles<'_> {
+    fn is_local(&self) -> bool {
+        self.fs.is_local()
+    }
+
     fn lstat(&self, path: &Path) -> io::Result<Metadata> {
         let root = self.ignores.root;
         if !path.starts_with(root) && !root.starts_with(path) {

@@ -1,26 +1,42 @@
 //! The paths in git's index. Git ignores no file that it tracks, so a fresh checkout has them all.
 
+use std::collections::HashSet;
 use std::path::Path;
+use std::time::SystemTime;
+
+use gix_hash::Kind;
+use gix_index::State;
 
 use crate::files::Files;
 use crate::{git, paths};
 
-/// Before an entry's hash: two times, the device, inode, mode, owner, group and size.
-const STAT_BYTES: usize = 40;
-const HAS_MORE_FLAGS: u16 = 0x4000;
-const LENGTH_BITS: u16 = 0x0FFF;
-
-/// Sorted, as the index is.
+/// Sorted.
 #[derive(Default)]
-pub(super) struct Tracked(Vec<Box<[u8]>>);
+pub(super) struct Tracked(Vec<Vec<u8>>);
 
 impl Tracked {
-    /// Empty if the index is missing, split or damaged.
+    /// Empty if the index is missing or damaged.
     pub(super) fn read(files: &Files, root: &Path) -> Self {
-        let index = files.read_config(&git::private_folder(files, root).join("index"));
-        let index = index.and_then(Result::ok).unwrap_or_default();
-        // The index does not say whether its hashes are SHA-1 or SHA-256; only one of them fits.
-        [20, 32].into_iter().find_map(|hash| names(&index, hash)).map(Self).unwrap_or_default()
+        let folder = git::private_folder(files, root);
+        let hash = hash_kind(files, root);
+        let Some(index) = read_index(files, &folder.join("index"), hash) else {
+            return Self::default();
+        };
+        let mut paths: Vec<_> = index.entries().iter().map(|it| it.path(&index).to_vec()).collect();
+        // A split index holds only what has changed since its shared part was written.
+        if let Some(link) = index.link()
+            && let name = format!("sharedindex.{}", link.shared_index_checksum)
+            && let Some(shared) = read_index(files, &folder.join(name), hash)
+        {
+            let mut deleted = HashSet::new();
+            if let Some(bitmaps) = &link.bitmaps {
+                bitmaps.delete.for_each_set_bit(|position| deleted.insert(position).then_some(()));
+            }
+            let kept = shared.entries().iter().enumerate().filter(|(at, _)| !deleted.contains(at));
+            paths.extend(kept.map(|(_, entry)| entry.path(&shared).to_vec()));
+            paths.sort_unstable();
+        }
+        Self(paths)
     }
 
     /// Whether this path from the root is tracked, or for a directory, anything in it.
@@ -32,43 +48,17 @@ impl Tracked {
     }
 }
 
-/// Reads versions 2 to 4 of the format in gitformat-index(5).
-fn names(index: &[u8], hash_bytes: usize) -> Option<Vec<Box<[u8]>>> {
-    let (version, rest) = index.strip_prefix(b"DIRC")?.split_first_chunk()?;
-    let (count, mut rest) = rest.split_first_chunk()?;
-    let shares_prefixes = u32::from_be_bytes(*version) == 4;
-    let mut names: Vec<Box<[u8]>> = Vec::new();
-    for _ in 0..u32::from_be_bytes(*count) {
-        let (flags, after) = rest.get(STAT_BYTES + hash_bytes..)?.split_first_chunk()?;
-        let flags = u16::from_be_bytes(*flags);
-        let mut after = after.get(if flags & HAS_MORE_FLAGS == 0 { 0 } else { 2 }..)?;
-        let mut shared: &[u8] = &[];
-        if shares_prefixes {
-            let previous = names.last().map_or(shared, |name| name);
-            shared = &previous[..previous.len().checked_sub(take_number(&mut after)?)?];
-        }
-        let own = after.iter().position(|&byte| byte == 0)?;
-        // This also refuses a name too long for its field, which no system could open.
-        let length = usize::from(flags & LENGTH_BITS);
-        if length == 0 || shared.len() + own != length {
-            return None;
-        }
-        names.push([shared, &after[..own]].concat().into());
-        let used = rest.len() - after.len() + own + 1;
-        rest = rest.get(if shares_prefixes { used } else { used.next_multiple_of(8) }..)?;
+fn hash_kind(files: &Files, root: &Path) -> Kind {
+    let main = git::main_checkout(files, root).unwrap_or_else(|| root.to_owned());
+    let config = files.content(&git::private_folder(files, &main).join("config"));
+    match config.is_some_and(|config| config.text().contains("objectformat = sha256")) {
+        true => Kind::Sha256,
+        false => Kind::Sha1,
     }
-    Some(names)
 }
 
-/// Seven bits a byte, with one added for each byte that follows.
-fn take_number(bytes: &mut &[u8]) -> Option<usize> {
-    let mut number = 0_usize;
-    loop {
-        let byte = *bytes.split_off_first()?;
-        number = number.checked_mul(128)? | usize::from(byte & 0x7F);
-        if byte & 0x80 == 0 {
-            return Some(number);
-        }
-        number = number.checked_add(1)?;
-    }
+fn read_index(files: &Files, path: &Path, hash: Kind) -> Option<State> {
+    let bytes = files.read_config(path)?.ok()?;
+    let options = gix_index::decode::Options { thread_limit: Some(1), ..Default::default() };
+    Some(State::from_bytes(&bytes, SystemTime::UNIX_EPOCH.into(), hash, options).ok()?.0)
 }

@@ -11,7 +11,7 @@ use crate::files::ReadError;
 use crate::fs::{DirEntry, FileKind};
 use crate::report::Diagnostic;
 use crate::start::Workspace;
-use crate::{candidates, text};
+use crate::{candidates, paths, text};
 
 /// Never somewhere that a person starts an agent.
 const NEVER_ENTERED: [&str; 4] = [".git", ".claude", ".codex", "node_modules"];
@@ -20,10 +20,15 @@ const MAX_DIRECTORIES: usize = 1_000_000;
 /// And on their depth, since each start looks at every directory above it.
 const MAX_DEPTH: usize = 64;
 
+/// The names in a directory that was entered.
+struct Listing {
+    children: Vec<OsString>,
+    files: Vec<OsString>,
+}
+
 #[derive(Default)]
 pub(super) struct Tree {
-    /// Every directory entered, with the names of its subdirectories.
-    directories: HashMap<OsString, Vec<OsString>>,
+    directories: HashMap<OsString, Listing>,
     /// The directories that hold an instruction file or an agent's folder.
     pub(super) landmarks: Vec<PathBuf>,
     pub(super) instruction_files: Vec<PathBuf>,
@@ -95,8 +100,10 @@ impl Tree {
                 ));
                 tree.landmarks.push(dir.clone());
             }
-            let mut children: Vec<_> =
-                entries.into_iter().filter(is_entered).map(|entry| entry.name).collect();
+            let (mut children, mut files) = (Vec::new(), Vec::new());
+            for entry in entries {
+                if is_entered(&entry) { children.push(entry.name) } else { files.push(entry.name) }
+            }
             children.sort_unstable();
             let first = pending.len();
             children.retain(|name| {
@@ -106,9 +113,13 @@ impl Tree {
             });
             pending[first..].reverse();
             children.shrink_to_fit();
-            tree.directories.insert(dir.into(), children);
+            tree.directories.insert(dir.into(), Listing { children, files });
         }
         tree
+    }
+
+    pub(super) fn directories(&self) -> impl Iterator<Item = &Path> {
+        self.directories.keys().map(Path::new)
     }
 
     /// The directory, if it was entered.
@@ -116,9 +127,17 @@ impl Tree {
         self.directories.get_key_value(dir.as_os_str()).map(|(dir, _)| Path::new(dir))
     }
 
+    /// Every file below `base`, relative to it.
+    pub(super) fn files_below<'a>(&'a self, base: &'a Path) -> impl Iterator<Item = String> + 'a {
+        let dirs = self.directories.iter();
+        let below =
+            dirs.filter_map(move |(dir, it)| Some((Path::new(dir).strip_prefix(base).ok()?, it)));
+        below.flat_map(|(dir, it)| it.files.iter().map(|name| paths::slashed(&dir.join(name))))
+    }
+
     /// The subdirectories in which somebody might start, by name.
     pub(super) fn children<'a>(&'a self, dir: &'a Path) -> impl Iterator<Item = &'a Path> {
-        let names = self.directories.get(dir.as_os_str()).into_iter().flatten();
+        let names = self.directories.get(dir.as_os_str()).into_iter().flat_map(|it| &it.children);
         names
             .filter(|name| !name.as_encoded_bytes().starts_with(b"."))
             .filter_map(move |name| self.find(&dir.join(name)))

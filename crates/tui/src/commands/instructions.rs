@@ -77,7 +77,7 @@ fn evidence(evidence: Evidence) -> Line {
 
 fn cell(cell: Cell) -> Line {
     let role = match cell {
-        Cell::Loaded { .. } => Role::Success,
+        Cell::Loaded { .. } | Cell::Listed => Role::Success,
         Cell::Deferred => Role::Accent,
         Cell::Absent | Cell::Unknown => Role::Muted,
         _ => Role::Warning,

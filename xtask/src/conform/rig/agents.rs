@@ -3,7 +3,7 @@
 use std::fs;
 use std::io::{BufRead, BufReader, Write};
 use std::path::{Path, PathBuf};
-use std::process::{Child, Command, Stdio};
+use std::process::{Child, Stdio};
 use std::sync::atomic::{AtomicUsize, Ordering};
 use std::sync::mpsc;
 use std::time::{Duration, Instant};
@@ -13,13 +13,13 @@ use dshlens_scripted::{Endpoint, Reply, Request};
 use serde_json::{Value, json};
 
 use super::Stage;
+use super::runners::{self, Setting, codex_settings};
 
 const PROMPT: &str = "Say done.";
 const DEADLINE: Duration = Duration::from_secs(180);
 
 pub(crate) struct Agents {
     programs: PathBuf,
-    /// DSH unpacks itself here once, not for every case.
     cache: tempfile::TempDir,
 }
 
@@ -52,8 +52,9 @@ impl Agents {
         agent: &str,
         words: &[&str],
     ) -> Result<Result<Vec<Request>, String>> {
+        let runner = runners::of(agent);
         let reads: Vec<_> =
-            stage.case.touch.iter().map(|file| read_call(agent, &stage.path(file))).collect();
+            stage.case.touch.iter().map(|file| (runner.read)(&stage.path(file))).collect();
         let turn = AtomicUsize::new(0);
         let model = Endpoint::start(move |request| {
             let read =
@@ -62,12 +63,13 @@ impl Agents {
         })?;
         let log_path = stage.path("tmp/agent.log");
         let log = fs::File::create(&log_path)?;
-        let mut command = self.command(stage, agent, &model.url());
-        command.args(stage.case.args.get(agent).into_iter().flatten()).args(if words.is_empty() {
-            &[PROMPT]
-        } else {
-            words
-        });
+        let mut command = stage.command(&self.programs.join(agent));
+        (runner.prepare)(
+            &mut command,
+            &Setting { stage, url: &model.url(), cache: self.cache.path() },
+        )?;
+        command.args(if words.is_empty() { &[PROMPT] } else { words });
+        command.args(stage.case.args.get(agent).into_iter().flatten().map(|word| stage.fill(word)));
         let mut child =
             Running(command.stdin(Stdio::null()).stdout(log.try_clone()?).stderr(log).spawn()?);
         let started = Instant::now();
@@ -90,34 +92,6 @@ impl Agents {
             requests.len()
         );
         Ok(Ok(requests))
-    }
-
-    fn command(&self, stage: &Stage, agent: &str, url: &str) -> Command {
-        let mut command = stage.command(&self.programs.join(agent));
-        match agent {
-            "codex" => command
-                .args(["exec", "--skip-git-repo-check"])
-                .args(codex_settings(url))
-                .env("SCRIPTED_KEY", "dummy"),
-            "claude" => command.args(["--allowedTools=Read", "-p"]).envs([
-                ("ANTHROPIC_BASE_URL", url),
-                ("ANTHROPIC_API_KEY", "dummy"),
-                ("CLAUDE_CODE_DISABLE_NONESSENTIAL_TRAFFIC", "1"),
-                ("DISABLE_AUTOUPDATER", "1"),
-                ("DISABLE_ERROR_REPORTING", "1"),
-                ("DISABLE_TELEMETRY", "1"),
-            ]),
-            _ => command
-                .args(["--profile", "headless"])
-                .env("PKG_NATIVE_CACHE_PATH", self.cache.path())
-                .envs([
-                    ("DEEPSEEK_BASE_URL", url),
-                    ("DEEPSEEK_SEARCH_BASE_URL", url),
-                    ("DEEPSEEK_API_KEY", "dummy"),
-                    ("DSH_TELEMETRY_DISABLED", "1"),
-                ]),
-        };
-        command
     }
 
     /// Codex names no files in its request, but its app server lists them.
@@ -151,34 +125,6 @@ impl Agents {
     }
 }
 
-/// Given on the command line, so that a case's own config.toml stays as it was written.
-fn codex_settings(url: &str) -> Vec<String> {
-    let provider = format!(
-        r#"model_providers.scripted={{name="scripted",base_url="{url}/v1",env_key="SCRIPTED_KEY",wire_api="responses"}}"#
-    );
-    let settings = [
-        r#"model_provider="scripted""#,
-        &provider,
-        "analytics.enabled=false",
-        "feedback.enabled=false",
-        "check_for_update_on_startup=false",
-        "features.plugins=false",
-    ];
-    settings.into_iter().flat_map(|setting| ["-c", setting]).map(str::to_owned).collect()
-}
-
 fn is_turn(request: &Request) -> bool {
     request.offers_tools() || request.path.ends_with("/responses")
-}
-
-fn read_call(agent: &str, file: &Path) -> Reply {
-    match agent {
-        // Codex has only its shell.
-        "codex" => {
-            let command = json!({"cmd": format!("cat '{}'", file.to_string_lossy().replace('\'', r"'\''")), "login": false});
-            Reply::new().call("exec", format!("text(await tools.exec_command({command}))").into())
-        }
-        "claude" => Reply::new().call("Read", json!({"file_path": file})),
-        _ => Reply::new().call("read", json!({"file_path": file})),
-    }
 }

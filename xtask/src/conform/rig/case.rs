@@ -181,10 +181,12 @@ impl Stage {
     pub(crate) fn prediction_flags(&self) -> Vec<String> {
         let touches =
             self.case.touch.iter().map(|file| format!("--touch={}", self.path(file).display()));
-        touches.chain(self.profile_flags()).collect()
+        let claude = self.case.args.get("claude").into_iter().flatten();
+        let added = claude.map(|word| self.fill(word).replace("--add-dir", "--claude-add-dir"));
+        touches.chain(self.profile_flags()).chain(added).collect()
     }
 
-    fn fill(&self, text: &str) -> String {
+    pub(super) fn fill(&self, text: &str) -> String {
         text.replace("{root_slug}", &self.slug()).replace("{root}", &self.root.to_string_lossy())
     }
 

@@ -9,12 +9,15 @@ use super::case::{Case, File};
 pub(super) const MAIN: &str = "home/work/repo";
 const BELOW: [&str; 6] = ["", "/a", "/a/b", "/a/b/c", "/z", "/z/é y"];
 /// Each name, with the percentage of directories that have it.
-const NAMES: [(&str, u32); 8] = [
+const NAMES: [(&str, u32); 11] = [
     ("AGENTS.md", 55),
     ("AGENTS.override.md", 10),
     ("AGENTS.local.md", 10),
     (".claude/AGENTS.md", 8),
     ("TEAM.md", 15),
+    ("GEMINI.md", 45),
+    ("CONTEXT.md", 8),
+    (".github/copilot-instructions.md", 20),
     ("CLAUDE.md", 40),
     ("CLAUDE.local.md", 12),
     (".claude/CLAUDE.md", 12),
@@ -43,7 +46,7 @@ const IMPORT_FORMS: [&str; 20] = [
     "1. Read @%, then go on",
     "<div>\n@%\n</div>",
 ];
-const SCOPES: [&str; 22] = [
+pub(super) const SCOPES: [&str; 22] = [
     "paths: **/*.ts",
     "paths: \"*.rs\"",
     "paths: a/**",
@@ -83,6 +86,8 @@ pub(crate) fn layout(seed: u64) -> Case {
     builder.start();
     builder.instruction_files();
     builder.configs();
+    builder.other_agents();
+    builder.definitions();
     builder.case
 }
 
@@ -91,7 +96,7 @@ pub(super) struct Builder {
     pub(super) case: Case,
     /// The checkout in which the agents start.
     pub(super) repo: String,
-    last_mark: u32,
+    pub(super) last_mark: u32,
     /// The instruction files so far, for others to link to, copy or import.
     texts: Vec<String>,
     large_percent: u32,
@@ -116,7 +121,7 @@ impl Builder {
         format!("CANARY-{0}\n\n{body}END-{0}", self.last_mark)
     }
 
-    fn dirs(&self) -> Vec<String> {
+    pub(super) fn dirs(&self) -> Vec<String> {
         BELOW.iter().map(|below| format!("{}{below}", self.repo)).collect()
     }
 
@@ -128,7 +133,9 @@ impl Builder {
             20..27 => {
                 self.case.git.push(MAIN.to_owned());
                 self.put(&format!("{MAIN}/a/.git"), "gitdir: ../.git/modules/a\n");
-                self.put(&format!("{MAIN}/.git/modules/a/HEAD"), "ref: refs/heads/main\n");
+                for name in ["HEAD", "objects/.keep", "refs/.keep"] {
+                    self.put(&format!("{MAIN}/.git/modules/a/{name}"), "ref: refs/heads/main\n");
+                }
             }
             27..45 => {
                 self.case.git.push(MAIN.to_owned());

@@ -17,6 +17,25 @@ const EXCLUDES: [&str; 10] = [
     "**/a/**",
 ];
 
+const DENIED: [&str; 10] = [
+    "CLAUDE.md",
+    "./AGENTS.md",
+    "/CLAUDE.md",
+    "**/note*",
+    "docs/**",
+    "rules/**",
+    ".claude/rules/*O*",
+    "~/work/*.md",
+    "//**/a/*.md",
+    "a/b/*.md",
+];
+const CLAUDE_SWITCHES: [&str; 4] = [
+    "CLAUDE_CODE_DISABLE_ATTACHMENTS",
+    "CLAUDE_CODE_DISABLE_AUTO_MEMORY",
+    "CLAUDE_CODE_DISABLE_CLAUDE_MDS",
+    "CLAUDE_CODE_SAFE_MODE",
+];
+
 impl Builder {
     pub(super) fn configs(&mut self) {
         if self.chance(25) {
@@ -29,7 +48,7 @@ impl Builder {
     }
 
     /// A directory on the way to the start, or near it.
-    fn somewhere(&mut self) -> String {
+    pub(super) fn somewhere(&mut self) -> String {
         self.pick(&[
             self.repo.clone(),
             self.repo.clone(),
@@ -40,7 +59,12 @@ impl Builder {
         ])
     }
 
-    fn agent_home(&mut self, variable: &str, usual: &str, files: &[(&str, u32)]) -> String {
+    pub(super) fn agent_home(
+        &mut self,
+        variable: &str,
+        usual: &str,
+        files: &[(&str, u32)],
+    ) -> String {
         let mut home = format!("home/{usual}");
         if self.chance(12) {
             home = format!("moved/{}", &usual[1..]);
@@ -154,10 +178,24 @@ impl Builder {
             let text = self.marked(&notes);
             self.put(&format!("{home}/projects/{{root_slug}}-{slug}/memory/MEMORY.md"), text);
         }
-        if self.chance(4) {
-            let name =
-                self.pick(&["CLAUDE_CODE_DISABLE_CLAUDE_MDS", "CLAUDE_CODE_DISABLE_AUTO_MEMORY"]);
+        if self.chance(10) {
+            let name = self.pick(&CLAUDE_SWITCHES);
             self.case.env.insert(name.to_owned(), "1".to_owned());
+        }
+        if self.chance(if home.starts_with("moved") { 40 } else { 3 }) {
+            self.case.env.insert("CLAUDE_CODE_PROJECT_DIR_NAME".to_owned(), "mine".to_owned());
+            let text = self.marked("");
+            self.put(&format!("{home}/projects/mine/memory/MEMORY.md"), text);
+        }
+        if self.chance(10) {
+            for name in ["CLAUDE.md", "CLAUDE.local.md", "AGENTS.md"] {
+                self.instruction_file(&format!("home/lib/{name}"));
+            }
+            self.rules("home/lib/.claude/rules");
+            let args = ["--add-dir", "{root}/home/lib"].map(str::to_owned);
+            self.case.args.insert("claude".to_owned(), args.to_vec());
+            let switch = self.pick(&["1", "1", "0"]).to_owned();
+            self.case.env.insert("CLAUDE_CODE_ADDITIONAL_DIRECTORIES_CLAUDE_MD".to_owned(), switch);
         }
     }
 
@@ -165,6 +203,10 @@ impl Builder {
         let mut settings = json!({});
         if self.chance(15) {
             settings["claudeMdExcludes"] = json!([self.pick(&EXCLUDES)]);
+        }
+        if self.chance(12) {
+            settings["permissions"] =
+                json!({"deny": ["Bash(rm:*)", format!("Read({})", self.pick(&DENIED))]});
         }
         if self.chance(25) {
             let mode = self.pick(&[
@@ -191,6 +233,18 @@ impl Builder {
     fn dsh(&mut self) {
         let home = self.agent_home("DSH_HOME", ".dsh", &[("AGENTS.md", 30)]);
         self.agent_home("DSH_AGENTS_HOME", ".agents", &[("AGENTS.md", 20)]);
+        if self.chance(10) {
+            let dir = self.pick(&[self.case.cwd.clone(), self.repo.clone(), home.clone()]);
+            let line = self.pick(&[
+                "ENV=dev",
+                "export PYTHONPATH=src",
+                "# PATH=x",
+                "PORT=1",
+                "KEY=\"a\nENV=b\"",
+                "dsh_x=1",
+            ]);
+            self.put(&format!("{dir}/.env"), format!("DEBUG=1\n{line}\n"));
+        }
         if !self.chance(35) {
             return;
         }

@@ -43,6 +43,25 @@ impl Mark {
     }
 }
 
+/// The case's first file that holds this mark.
+pub(super) fn first_holder(stage: &Stage, number: &str) -> Option<PathBuf> {
+    let mut named = stage.case.files.keys().map(|name| stage.path(name));
+    named.find(|path| Mark::in_file(path).is_some_and(|own| own.number == number))
+}
+
+/// The marks of the skills and subagents that a request names.
+pub(super) fn offered(request: &Request) -> Vec<String> {
+    // Not `contents`, where Gemini CLI lists the names of the project's files.
+    let parts = ["tools", "instructions", "system", "systemInstruction", "input", "messages"];
+    parts.iter().flat_map(|key| offer_marks(&request.body[key].to_string())).collect()
+}
+
+/// Each `offer<n>` in a text. It fits any agent's rules for a name.
+pub(super) fn offer_marks(text: &str) -> Vec<String> {
+    let number = |rest: &str| rest.chars().take_while(char::is_ascii_digit).collect::<String>();
+    text.split("offer").skip(1).map(number).filter(|number| !number.is_empty()).collect()
+}
+
 /// The files in the last request, in order.
 pub(super) fn loaded(
     agents: &Agents,
@@ -74,9 +93,8 @@ pub(super) fn loaded(
             Some(label) => dsh_meanings(stage, &label).into_iter().find(holds),
             None => listed.iter().position(holds).map(|index| listed.remove(index)),
         };
-        let path = path
-            .or_else(|| named.iter().find(|path| holds(path)).cloned())
-            .context("a mark fits no file")?;
+        let path =
+            path.or_else(|| first_holder(stage, &mark.number)).context("a mark fits no file")?;
         let truncated = !mark.has_end && Mark::in_file(&path).is_some_and(|own| own.has_end);
         files.push(Expected { path: stage.relative(&path), truncated, any_order: None });
     }
@@ -92,7 +110,7 @@ pub(super) fn loaded(
 /// Each mark, with the name in the nearest heading before it.
 fn sightings(agent: &str, request: &Request) -> Vec<(Mark, Option<String>)> {
     let mut texts = Vec::new();
-    for key in ["instructions", "system", "input", "messages"] {
+    for key in ["instructions", "system", "systemInstruction", "input", "messages", "contents"] {
         strings(&request.body[key], &mut texts);
     }
     let label = |line: &str| match agent {

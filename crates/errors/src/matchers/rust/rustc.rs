@@ -56,7 +56,7 @@ fn open(line: &str, _: &Lookbehind) -> Opened {
     let is_rust = finding.root.kind.is_some()
         || starts_with_any(
             message,
-            &["linking with", "no matching package", "failed to select a version"],
+            &["linking with", "linker `", "no matching package", "failed to select a version"],
         );
     Some(Box::new(Diagnostic { finding, is_rust, in_notes: false, expects_cause: false }))
 }

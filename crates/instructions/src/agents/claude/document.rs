@@ -1,6 +1,6 @@
 //! A file as Claude Code sees it: the text that is sent, its imports and its scope.
 
-use std::path::Path;
+use std::path::{Path, PathBuf};
 use std::rc::Rc;
 
 use super::front_matter::{self, Flaw, Scope};
@@ -26,6 +26,26 @@ pub(super) fn has_known_extension(path: &Path) -> bool {
         extension == "md"
             || TEXT_EXTENSIONS.split(' ').any(|known| extension.eq_ignore_ascii_case(known))
     })
+}
+
+/// The existing files that `path` imports with `@`, each with its line.
+pub(crate) fn imports_of(start: Start, path: &Path) -> Vec<(PathBuf, usize)> {
+    let Some(content) = start.files.content(path).filter(|it| it.bytes.contains(&b'@')) else {
+        return Vec::new();
+    };
+    let real = start.files.real(path);
+    let document = Document::of(start, path, &content);
+    let meant = document.mentions.iter().filter(|mention| mention.looks_like_a_path());
+    let targets =
+        meant.map(|it| (paths::expand(start.home(), paths::parent(&real), &it.path), it.line));
+    targets.filter(|(target, _)| start.files.is_file(target)).collect()
+}
+
+/// For a rule with a sound scope: its patterns, and a test of paths relative to its directory.
+pub(crate) fn scope_of(start: Start, path: &Path) -> Option<(Vec<String>, impl Fn(&str) -> bool)> {
+    let document = Document::of(start, path, &*start.files.content(path)?);
+    let patterns = document.scope.as_ref().filter(|_| document.flaws.is_empty())?.patterns.clone();
+    Some((patterns, move |file: &str| document.scope.iter().any(|scope| scope.matches(file))))
 }
 
 pub(super) struct Document {

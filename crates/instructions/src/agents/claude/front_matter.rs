@@ -1,12 +1,13 @@
 //! A rule's front matter: where it ends, how Claude Code repairs it, and what `paths` then means.
 
-use crate::glob::{self, Dialect, PatternBudget};
+use crate::front_matter::{is_special, misplaced, repair};
+use crate::glob::{self, PatternBudget};
 use crate::ignore_list::IgnoreList;
 use crate::text::{self, is_js_space};
 use crate::yaml::{self, Value};
 
 /// How other tools spell `paths`.
-const FOREIGN_KEYS: [&str; 6] = ["globs", "glob", "applyTo", "path", "Paths", "PATHS"];
+pub(super) const FOREIGN_KEYS: [&str; 6] = ["globs", "glob", "applyTo", "path", "Paths", "PATHS"];
 
 /// A way in which a rule does not do what its author meant.
 #[derive(Clone, Copy, Debug, PartialEq, Eq)]
@@ -14,6 +15,7 @@ pub(super) enum Flaw {
     WrongKey,
     BrokenYaml,
     Misplaced,
+    EmptyList,
     DeadPattern,
     /// Past dshlens's own cap, which braces and aliases reach from a short text.
     TooManyPatterns,
@@ -39,7 +41,7 @@ impl Scope {
             .iter()
             .map(|pattern| pattern.strip_suffix("/**").unwrap_or(pattern).to_lowercase());
         let effective: Vec<_> = effective.filter(|pattern| !pattern.is_empty()).collect();
-        let matcher = IgnoreList::new(effective.iter().map(String::as_str), Dialect::Rule);
+        let matcher = IgnoreList::new(effective.iter().map(String::as_str));
         effective.iter().any(|pattern| pattern != "**").then_some(Self { patterns, matcher })
     }
 
@@ -97,17 +99,23 @@ pub(super) struct FrontMatter<'a> {
 
 pub(super) fn split(file: &str) -> FrontMatter<'_> {
     let Some((yaml, body)) = fenced(file) else {
-        let opens = text::js_trim(file).starts_with("---");
+        let below = misplaced(file).unwrap_or(0);
+        let opens = text::js_trim(&file[below..]).starts_with("---");
+        let lines_above = file[..below].matches('\n').count();
         // Lines that end in a bare CR open no front matter either.
-        let head =
-            file.lines().flat_map(|line| line.split('\r')).take(10).collect::<Vec<_>>().join("\n");
+        let head = file
+            .lines()
+            .flat_map(|line| line.split('\r'))
+            .take(lines_above + 10)
+            .collect::<Vec<_>>()
+            .join("\n");
         let flaw =
             line_of_key(&head, "paths").filter(|_| opens).map(|line| (Flaw::Misplaced, line));
         return FrontMatter { body: file, scope: None, flaws: Vec::from_iter(flaw) };
     };
     let head = &file[..file.len() - body.len()];
     let at = |flaw, key| line_of_key(head, key).map(|line| (flaw, line));
-    let Ok(value) = yaml::parse(yaml).or_else(|_| yaml::parse(&repair(yaml))) else {
+    let Ok(value) = yaml::parse(yaml).or_else(|_| yaml::parse(&repair(yaml, is_special))) else {
         let flaw = at(Flaw::BrokenYaml, "paths")
             .or_else(|| FOREIGN_KEYS.iter().find_map(|key| at(Flaw::WrongKey, key)));
         return FrontMatter { body, scope: None, flaws: Vec::from_iter(flaw) };
@@ -117,6 +125,9 @@ pub(super) fn split(file: &str) -> FrontMatter<'_> {
     let flaw = match &scope {
         _ if room.has_run_out() => at(Flaw::TooManyPatterns, "paths"),
         Some(scope) => at(Flaw::DeadPattern, "paths").filter(|_| scope.has_dead_pattern()),
+        None if matches!(value.get("paths"), Some(Value::List(items)) if items.is_empty()) => {
+            at(Flaw::EmptyList, "paths")
+        }
         None if value.get("paths").is_some()
             || value.get("alwaysApply") == Some(&Value::Bool(true)) =>
         {
@@ -146,29 +157,6 @@ fn line_of_key(head: &str, key: &str) -> Option<usize> {
     head.lines().position(has_key).map(|index| index + 1)
 }
 
-/// Claude Code's second try: tabs become indents, and top-level values with special characters
-/// are quoted. List items are left as they are.
-fn repair(yaml: &str) -> String {
-    let repaired = yaml.lines().map(|line| {
-        let unindented = line.trim_start_matches('\t');
-        quote_value(line).unwrap_or_else(|| "  ".repeat(line.len() - unindented.len()) + unindented)
-    });
-    repaired.collect::<Vec<_>>().join("\n")
-}
-
-fn quote_value(line: &str) -> Option<String> {
-    let (key, rest) = line.split_once(':')?;
-    let value = rest.strip_prefix(is_js_space)?.trim_start_matches(is_js_space);
-    let is_key =
-        !key.is_empty() && key.chars().all(|c| c.is_ascii_alphabetic() || matches!(c, '_' | '-'));
-    let is_quoted =
-        ['"', '\''].iter().any(|&quote| value.starts_with(quote) && value.ends_with(quote));
-    let is_list = value.starts_with('[') && matches!(yaml::parse(value), Ok(Value::List(_)));
-    let is_special = value.contains(": ") || value.contains(|c| "{}[]*&#!|>%@`".contains(c));
-    (is_key && is_special && !is_quoted && !is_list)
-        .then(|| format!("{key}: \"{}\"", value.replace('\\', "\\\\").replace('"', "\\\"")))
-}
-
 #[cfg(test)]
 mod tests {
     use super::*;
@@ -179,6 +167,8 @@ mod tests {
         assert_eq!(flaws("---\ndescription: x\nglobs: *.py\n---\nx"), [(Flaw::WrongKey, 3)]);
         assert_eq!(flaws("---\npaths:\n  - **/*.py\n---\nx"), [(Flaw::BrokenYaml, 2)]);
         assert_eq!(flaws("\n---\npaths: src/**\n---\nx"), [(Flaw::Misplaced, 3)]);
+        assert_eq!(flaws("<!-- a\nb -->\n# T\n---\npaths: a\n---\nx"), [(Flaw::Misplaced, 5)]);
+        assert_eq!(flaws("---\npaths: []\n---\nx"), [(Flaw::EmptyList, 2)]);
         assert_eq!(flaws("---\rpaths: src/**\r---\rx"), [(Flaw::Misplaced, 2)]);
         assert_eq!(flaws("---\npaths: ./src/**\n---\nx"), [(Flaw::DeadPattern, 2)]);
         assert_eq!(flaws("---\npaths:\n- app\\**\\*.tsx\n---\nx"), [(Flaw::DeadPattern, 2)]);

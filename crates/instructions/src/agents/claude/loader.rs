@@ -5,12 +5,11 @@ use std::path::{Path, PathBuf};
 use std::rc::Rc;
 
 use super::document::{self, Document};
-use super::front_matter::Flaw;
 use super::markdown::{MAX_MENTIONS, Mention};
+use super::rule_flaws;
 use super::settings::Settings;
 use crate::codes::{Code, Reason};
 use crate::files::{Entry, MAX_READ_BYTES};
-use crate::glob::MAX_LIST_BYTES;
 use crate::paths;
 use crate::report::{AgentReport, Diagnostic, Import, Skipped, Source};
 use crate::start::Start;
@@ -126,7 +125,12 @@ impl<'a> Loader<'a> {
     /// Scope goes by each file's own front matter, so the imports of a scoped rule are among these.
     pub(super) fn unscoped_rules(&mut self, dir: &Path, origin: Origin) -> Vec<Loaded> {
         let mut rules = self.rules(dir, origin);
-        for rule in rules.extract_if(.., |rule| rule.document.scope.is_some()) {
+        let scoped: Vec<_> = rules.extract_if(.., |rule| rule.document.scope.is_some()).collect();
+        for rule in scoped {
+            let imports = rules.iter().filter_map(|it| Some((it, it.source.imported_by.last()?)));
+            for (file, import) in imports.filter(|(_, import)| import.path == rule.source.path) {
+                self.notes.push(rule_flaws::unscoped_import(self.start, import, &file.source.path));
+            }
             self.defer(rule);
         }
         rules
@@ -238,7 +242,7 @@ impl<'a> Loader<'a> {
         };
         self.held_bytes += document.held_bytes();
         if route.reason == Reason::Rule {
-            self.note_flaws(path, &document);
+            self.notes.extend(rule_flaws::notes(self.start, path, &document));
         }
         if document.mentions.len() == MAX_MENTIONS {
             self.note_limit(path, MAX_MENTIONS, "imports of");
@@ -278,6 +282,10 @@ impl<'a> Loader<'a> {
         let may_be_excluded = !matches!(route.origin, Origin::Managed | Origin::Memory);
         if may_be_excluded && (self.settings.excludes(path) || self.settings.excludes(label)) {
             return refuse(Reason::Excluded, "it matches claudeMdExcludes");
+        }
+        let is_denied = || [path, real].iter().any(|path| self.settings.denials.covers(path));
+        if matches!(route.origin, Origin::Project | Origin::AgentsMd) && is_denied() {
+            return refuse(Reason::Denied, "a Read rule in permissions.deny matches it");
         }
         if !document::has_known_extension(label) {
             return refuse(
@@ -393,42 +401,6 @@ impl<'a> Loader<'a> {
             _ => "Claude Code adds the directories that lead to a file when it reads that file",
         }
         .to_owned()
-    }
-
-    fn note_flaws(&mut self, path: &Path, document: &Document) {
-        let name = || self.start.name(path);
-        self.notes.extend(document.flaws.iter().map(|&(flaw, line)| {
-            let (code, message) = match flaw {
-                Flaw::WrongKey => (
-                    Code::GlobsNotPaths,
-                    format!("{} always loads: only the key `paths` scopes a rule", name()),
-                ),
-                Flaw::BrokenYaml => (
-                    Code::RuleScopeIgnored,
-                    format!("{} always loads: its front matter is not valid YAML", name()),
-                ),
-                Flaw::Misplaced => (
-                    Code::RuleScopeIgnored,
-                    format!(
-                        "{} always loads: its front matter does not open on line 1 and close",
-                        name()
-                    ),
-                ),
-                Flaw::DeadPattern => (
-                    Code::RuleNeverMatches,
-                    format!("{} has a pattern in `paths` that matches no file", name()),
-                ),
-                Flaw::TooManyPatterns => (
-                    Code::LimitReached,
-                    format!(
-                        "only the first {} KiB of the patterns of {} were looked at",
-                        MAX_LIST_BYTES >> 10,
-                        name()
-                    ),
-                ),
-            };
-            Diagnostic::new(code, message).at(path, Some(line))
-        }));
     }
 
     fn skip(&mut self, path: &Path, route: Route, reason: Reason, detail: impl Into<String>) {

@@ -20,7 +20,7 @@ pub(super) fn load(
     if !settings.has_memory {
         return None;
     }
-    let usual = || place.config_dir.join("projects").join(slug(&place.main)).join("memory");
+    let usual = || place.records_of(&place.main).join("memory");
     let path = settings.memory_dir.clone().unwrap_or_else(usual).join("MEMORY.md");
     let mut memory = loader.file(&path, Origin::Memory).pop()?;
     let whole = &memory.document.text;

@@ -4,11 +4,15 @@
 //! This file holds the order of things. [`loader`] follows imports and walks rules.
 
 mod agents_md;
+mod definitions;
+mod denials;
 mod document;
 mod front_matter;
 mod loader;
 mod markdown;
 mod memory;
+mod repairs;
+mod rule_flaws;
 mod settings;
 mod transcript;
 
@@ -23,7 +27,9 @@ use crate::report::{AgentReport, Diagnostic, Skipped, Source};
 use crate::start::Start;
 use crate::{git, paths, text};
 use document::Document;
+pub(crate) use document::{imports_of, scope_of};
 use loader::{Loaded, Loader, Origin};
+pub(crate) use repairs::repair;
 use settings::{Mode, Settings};
 
 pub(super) const DESCRIPTOR: Descriptor = Descriptor {
@@ -31,18 +37,26 @@ pub(super) const DESCRIPTOR: Descriptor = Descriptor {
     measured_version: "2.1.358",
     record: "transcript",
     variables: &[
+        "CLAUDE_CODE_ADDITIONAL_DIRECTORIES_CLAUDE_MD",
+        "CLAUDE_CODE_DISABLE_ATTACHMENTS",
         "CLAUDE_CODE_DISABLE_AUTO_MEMORY",
         "CLAUDE_CODE_DISABLE_CLAUDE_MDS",
+        "CLAUDE_CODE_PROJECT_DIR_NAME",
+        "CLAUDE_CODE_SAFE_MODE",
         "CLAUDE_CODE_SIMPLE",
         "CLAUDE_CONFIG_DIR",
     ],
     names: &["AGENTS.md", "CLAUDE.md", "CLAUDE.local.md"],
     folders: &[".claude"],
+    signs: &[".claude", "CLAUDE.md", "CLAUDE.local.md"],
+    home: None,
+    loads_on_demand: true,
     predict,
     observe: |start| Some(transcript::observe(start, start.request.records.as_ref()?)),
     advice: Advice {
         over_budget: "split it into smaller files",
-        unsearched: "import it from CLAUDE.md with `@` and its path",
+        main_file: "a .md file in .claude/rules",
+        skills: ".claude/skills",
     },
 };
 
@@ -56,6 +70,7 @@ const MANAGED_DIR: &str = if cfg!(target_os = "macos") {
 };
 /// A file that is added on demand is cut after this many characters.
 const ON_DEMAND_CHARS: usize = 150_000;
+const NO_ATTACHMENTS: &str = "CLAUDE_CODE_DISABLE_ATTACHMENTS is set, so no skill is listed and nothing loads after the start";
 
 /// Files that have been parsed already.
 #[derive(Default)]
@@ -80,7 +95,9 @@ fn predict(start: Start) -> Result<AgentReport, Diagnostic> {
     for (turn, file) in start.touched.iter().enumerate() {
         session.read(file, &start.touched[..=turn]);
     }
-    Ok(session.finish())
+    let mut report = session.finish();
+    definitions::offer(start, &place, &settings, &mut report);
+    Ok(report)
 }
 
 /// The directories that give a start its bearings.
@@ -91,6 +108,10 @@ struct Directories {
     project: PathBuf,
     /// The same, except that a linked worktree maps to its main checkout.
     main: PathBuf,
+    /// Those of `--add-dir`.
+    added: Vec<PathBuf>,
+    /// What a variable calls the project's folder under `projects`. It needs a moved config directory.
+    project_name: Option<PathBuf>,
 }
 
 impl Directories {
@@ -100,10 +121,22 @@ impl Directories {
         let moved = start.variable("CLAUDE_CONFIG_DIR").map(|dir| paths::absolute(start.cwd, dir));
         Self {
             real_home: start.files.real(start.home()),
+            added: (start.request.claude_add_dirs.iter())
+                .map(|dir| paths::absolute(start.cwd, dir))
+                .collect(),
+            project_name: (moved.as_ref())
+                .and(start.variable("CLAUDE_CODE_PROJECT_DIR_NAME"))
+                .map(Path::to_owned),
             config_dir: moved.unwrap_or_else(|| start.home().join(".claude")),
             project,
             main,
         }
+    }
+
+    /// Where the transcripts and memory of `dir` are.
+    fn records_of(&self, dir: &Path) -> PathBuf {
+        let name = self.project_name.clone().unwrap_or_else(|| memory::slug(dir).into());
+        self.config_dir.join("projects").join(name)
     }
 
     /// A worktree inside its main checkout has its own copy of whatever is checked in above it.
@@ -181,7 +214,8 @@ impl<'a> Session<'a> {
             files.extend(loader.file(&main_file, origin));
             files.extend(loader.unscoped_rules(&dir.join("rules"), origin));
         }
-        for dir in self.ancestors() {
+        let added = self.place.added.iter().filter(|_| self.settings.loads_added_dirs);
+        for dir in self.ancestors().chain(added.map(PathBuf::as_path)) {
             let slots = self.files_of(dir);
             files.extend(slots.shared.iter().flat_map(|path| loader.file(path, Origin::Project)));
             files.extend(
@@ -244,9 +278,14 @@ impl<'a> Session<'a> {
         files.retain(|loaded| !known.contains(&loaded.label));
         files.extend(self.agents_md_on_demand(&below, file));
         for mut loaded in files {
-            if !self.has_sent(&loaded) {
+            if self.has_sent(&loaded) {
+                continue;
+            }
+            if self.settings.has_attachments {
                 loaded.source.after_reading = Some(file.to_owned());
                 self.send(loaded);
+            } else {
+                self.report.skip(&loaded.source.path, Reason::Disabled, NO_ATTACHMENTS);
             }
         }
     }
@@ -283,7 +322,27 @@ impl<'a> Session<'a> {
             for skipped in &mut report.skipped {
                 *skipped = Skipped::new(&skipped.path, Reason::Disabled, cause);
             }
+            report.note(Diagnostic::new(Code::TurnedOff, format!("{cause}, so no file loads")));
+        } else if !self.settings.has_attachments {
+            for skipped in report.skipped.iter_mut().filter(|it| it.reason == Reason::Deferred) {
+                *skipped = Skipped::new(&skipped.path, Reason::Disabled, NO_ATTACHMENTS);
+            }
+            report.note(Diagnostic::new(Code::TurnedOff, NO_ATTACHMENTS));
         }
+        if !self.place.added.is_empty() && !self.settings.loads_added_dirs {
+            let message =
+                "an added directory's files need CLAUDE_CODE_ADDITIONAL_DIRECTORIES_CLAUDE_MD=1";
+            report.note(Diagnostic::new(Code::TurnedOff, message));
+        }
+        for skipped in report.skipped.iter_mut().filter(|it| it.reason == Reason::Deferred) {
+            let owner = paths::owner(&skipped.path);
+            if self.place.added.iter().any(|dir| dir == owner && !dir.starts_with(self.start.cwd)) {
+                let detail = "Claude Code never loads the rules with `paths` of an added directory";
+                *skipped = Skipped::new(&skipped.path, Reason::Disabled, detail);
+                report.diagnostics.push(Diagnostic::new(Code::TurnedOff, detail));
+            }
+        }
+        report.diagnostics.dedup();
         let deferred =
             report.skipped.iter().filter(|skipped| skipped.reason == Reason::Deferred).count();
         if deferred > 0 {

@@ -1,15 +1,17 @@
 //! Claude Code's settings files and state file, reduced to the keys that decide discovery.
 //! Nothing else is kept, and no error quotes the file: it may hold keys and tokens.
 
+use std::cell::OnceCell;
 use std::collections::BTreeMap;
 use std::path::{Path, PathBuf};
 use std::rc::Rc;
 
-use serde::de::{DeserializeOwned, IgnoredAny};
+use serde::de::DeserializeOwned;
 use serde::{Deserialize, Deserializer};
 use serde_json::Value;
 use serde_json::value::RawValue;
 
+use super::denials::Denials;
 use super::{Directories, MANAGED_DIR};
 use crate::agents::Agent;
 use crate::codes::Code;
@@ -45,8 +47,16 @@ struct Layer {
     // A wrong kind of value under any key makes Claude Code ignore the file. These are the common ones.
     #[serde(rename = "model")]
     _model: Option<String>,
-    #[serde(rename = "permissions")]
-    _permissions: BTreeMap<String, IgnoredAny>,
+    permissions: Permissions,
+    /// The folder of its file.
+    #[serde(skip)]
+    folder: OnceCell<PathBuf>,
+}
+
+#[derive(Default, Deserialize)]
+#[serde(default)]
+struct Permissions {
+    deny: Vec<Value>,
 }
 
 #[derive(Default, Deserialize)]
@@ -66,6 +76,7 @@ struct PluginConfig {
 struct Variables {
     claude_code_disable_claude_mds: Option<Value>,
     claude_code_disable_auto_memory: Option<Value>,
+    claude_code_additional_directories_claude_md: Option<Value>,
 }
 
 /// `.claude.json`.
@@ -113,6 +124,11 @@ pub(super) struct Settings {
     pub(super) memory_dir: Option<PathBuf>,
     /// Why Claude Code loads nothing at all.
     pub(super) off: Option<String>,
+    /// Whether it also leaves out skills and subagents.
+    pub(super) is_bare: bool,
+    pub(super) has_attachments: bool,
+    pub(super) loads_added_dirs: bool,
+    pub(super) denials: Denials,
     /// Each with whether it is negated.
     excludes: Vec<(Glob, bool)>,
 }
@@ -134,20 +150,18 @@ impl Settings {
         let project = (project.into_iter())
             .map(|(dir, name)| layer(start, &dir.join(".claude").join(name), report))
             .collect::<Result<Vec<_>, _>>()?;
-        let managed_path = Path::new(MANAGED_DIR).join("managed-settings.json");
-        let managed = layer(start, &managed_path, report)?
-            .inspect(|_| report.note(start.unmeasured(&managed_path)));
+        let managed = managed_layers(start, report)?;
         let layers: Vec<&Layer> = [&user]
             .into_iter()
             .chain(&project)
-            .chain([&managed])
             .filter_map(Option::as_deref)
+            .chain(managed.iter().map(Rc::as_ref))
             .collect();
         let latest = || layers.iter().rev();
 
         let is_plugin_off = latest().find_map(|layer| layer.enabled_plugins.agents_md.as_ref())
             == Some(&Value::Bool(false));
-        let chosen = [&managed, &user].into_iter().flatten().find_map(|layer| {
+        let chosen = managed.iter().rev().chain(&user).find_map(|layer| {
             layer.plugin_configs.agents_md.as_ref()?.options["instructionFiles"].as_str()
         });
         let mode = match chosen {
@@ -162,15 +176,27 @@ impl Settings {
             let set = latest()
                 .find_map(|layer| in_settings(&layer.env))
                 .map(|value| value.as_str().map_or_else(|| value.to_string(), str::to_owned));
-            truth(&set.or_else(|| Some(start.variable(name)?.to_string_lossy().into_owned()))?)
+            text::truth(
+                &set.or_else(|| Some(start.variable(name)?.to_string_lossy().into_owned()))?,
+            )
         };
         let off_by = |name, in_settings| {
             (switch(name, in_settings) == Some(true)).then(|| format!("{name} is set"))
         };
+        let bare = off_by("CLAUDE_CODE_SIMPLE", |_| None)
+            .or_else(|| off_by("CLAUDE_CODE_SAFE_MODE", |_| None));
         let off = off_by("CLAUDE_CODE_DISABLE_CLAUDE_MDS", |env| {
             env.claude_code_disable_claude_mds.as_ref()
-        })
-        .or_else(|| off_by("CLAUDE_CODE_SIMPLE", |_| None));
+        });
+        let added_dirs = switch("CLAUDE_CODE_ADDITIONAL_DIRECTORIES_CLAUDE_MD", |env| {
+            env.claude_code_additional_directories_claude_md.as_ref()
+        });
+        let deny_rules = layers.iter().flat_map(|layer| {
+            // A path that starts with `/` is taken from the user's config directory, or else the start.
+            let base = layer.folder.get().filter(|folder| **folder == place.config_dir);
+            let base = base.map_or(start.cwd, PathBuf::as_path);
+            layer.permissions.deny.iter().filter_map(move |rule| Some((rule.as_str()?, base)))
+        });
         let memory_switch = switch("CLAUDE_CODE_DISABLE_AUTO_MEMORY", |env| {
             env.claude_code_disable_auto_memory.as_ref()
         });
@@ -188,7 +214,11 @@ impl Settings {
             allows_external: allows_external(start, place)?,
             has_memory: has_memory.unwrap_or(true),
             memory_dir: memory_dir.map(|dir| paths::expand(start.home(), start.cwd, dir)),
-            off,
+            is_bare: bare.is_some(),
+            off: off.or(bare),
+            has_attachments: !start.is_on("CLAUDE_CODE_DISABLE_ATTACHMENTS"),
+            loads_added_dirs: added_dirs == Some(true),
+            denials: Denials::new(start, deny_rules),
             excludes: excludes(start, &layers, report),
         })
     }
@@ -206,14 +236,6 @@ fn not_null<'de, D: Deserializer<'de>, T: Deserialize<'de>>(
     value: D,
 ) -> Result<Option<T>, D::Error> {
     T::deserialize(value).map(Some)
-}
-
-fn truth(value: &str) -> Option<bool> {
-    match value.trim().to_ascii_lowercase().as_str() {
-        "1" | "true" | "yes" | "on" => Some(true),
-        "0" | "false" | "no" | "off" => Some(false),
-        _ => None,
-    }
 }
 
 fn excludes(start: Start, layers: &[&Layer], report: &mut AgentReport) -> Vec<(Glob, bool)> {
@@ -272,7 +294,28 @@ fn layer(
         );
     };
     let outcome = parsed(start, &start.workspace.caches.claude.settings.layers, path);
-    Ok(outcome.and_then(|layer| layer.map_err(broken).ok()))
+    let layer = outcome.and_then(|layer| layer.map_err(broken).ok());
+    Ok(layer.inspect(|layer| drop(layer.folder.set(paths::parent(path).to_owned()))))
+}
+
+/// `managed-settings.json`, then the files of `managed-settings.d` by name. Later ones win.
+fn managed_layers(start: Start, report: &mut AgentReport) -> Result<Vec<Rc<Layer>>, Diagnostic> {
+    let folder = Path::new(MANAGED_DIR).join("managed-settings.d");
+    let parts = start.files.is_dir(&folder).then(|| start.files.list(&folder).ok()).flatten();
+    let parts = parts.iter().flat_map(|entries| entries.iter()).map(|it| folder.join(&it.name));
+    let is_read = |path: &PathBuf| {
+        let name = paths::file_name(path);
+        name.ends_with(".json") && !name.starts_with('.')
+    };
+    let main = Path::new(MANAGED_DIR).join("managed-settings.json");
+    let mut layers = Vec::new();
+    for path in std::iter::once(main).chain(parts.filter(is_read)) {
+        if let Some(layer) = layer(start, &path, report)? {
+            report.note(start.unmeasured(&path));
+            layers.push(layer);
+        }
+    }
+    Ok(layers)
 }
 
 fn allows_external(start: Start, place: &Directories) -> Result<bool, Diagnostic> {

@@ -6,8 +6,8 @@ use std::time::SystemTime;
 use serde::Deserialize;
 use serde_json::value::RawValue;
 
+use super::Directories;
 use super::document::Document;
-use super::{Directories, memory};
 use crate::agents::Agent;
 use crate::agents::observed;
 use crate::agents::records::{self, LineError, RecordParser};
@@ -241,14 +241,17 @@ fn source(start: Start, path: &Path, recorded: &str) -> Source {
 }
 
 pub(crate) fn observe(start: Start, wanted: &Records) -> Result<AgentReport, String> {
-    let dir = Directories::of(start).config_dir.join("projects").join(memory::slug(start.cwd));
-    let entries = start.files.fs.list_dir(&dir).unwrap_or_default();
-    let paths = entries
+    let dir = Directories::of(start).records_of(start.cwd);
+    let paths = records::list(start, &dir)
         .into_iter()
-        .map(|entry| dir.join(entry.name))
         .filter(|path| path.extension().is_some_and(|extension| extension == "jsonl"));
-    let record =
-        records::choose::<Transcript>(start, Agent::Claude, paths.collect(), wanted, |name| name)?;
+    let record = records::choose::<Transcript>(
+        start,
+        Agent::Claude,
+        paths.collect(),
+        wanted,
+        crate::paths::file_name,
+    )?;
     let mut column = observed::column(Agent::Claude, record.run.clone());
     column.diagnostics.extend(record.damage());
     if record.parsed.has_unknown_shape {

@@ -65,6 +65,10 @@ pub(super) struct Config {
     pub(super) max_bytes: u64,
     pub(super) fallbacks: Vec<String>,
     pub(super) is_untrusted: bool,
+    /// The project's `.codex` folders that are in effect, outermost first.
+    pub(super) trusted_folders: Vec<PathBuf>,
+    /// The project config that sets the budget, where trust in it is only assumed.
+    pub(super) assumed_budget: Option<PathBuf>,
 }
 
 impl Config {
@@ -99,6 +103,7 @@ impl Config {
             == Some(Some(Trust::Untrusted));
 
         let mut project_layers = Vec::new();
+        let mut trusted_folders = Vec::new();
         for dir in paths::chain(root, start.cwd) {
             let folder = dir.join(".codex");
             if !start.files.is_dir(&folder) || start.files.real(&folder) == start.files.real(&home)
@@ -111,6 +116,7 @@ impl Config {
                 .find_map(|dir| entry(dir?)?);
             if trust.map_or(start.workspace.assumes_trust, |trust| trust == Trust::Trusted) {
                 project_layers.extend(layer(start, &path)?);
+                trusted_folders.push(folder);
             } else if start.files.is_file(&path) {
                 let message = format!(
                     "{} is ignored until Codex is told to trust the project",
@@ -119,6 +125,16 @@ impl Config {
                 report.note(Diagnostic::new(Code::ConfigInactive, message).at(&path, None));
             }
         }
+        for layer in project_layers.iter().filter(|layer| layer.project_root_markers.is_some()) {
+            let message = format!(
+                "project_root_markers has no effect in {}; only the user's config can set it",
+                start.name(&layer.path)
+            );
+            report.note(Diagnostic::new(Code::ConfigInactive, message).at(&layer.path, None));
+        }
+        let assumed_budget = (project_layers.iter().rev())
+            .find(|layer| start.workspace.assumes_trust && layer.project_doc_max_bytes.is_some())
+            .map(|layer| layer.path.clone());
         layers.extend(project_layers.into_iter().chain(managed));
 
         let latest = || layers.iter().rev();
@@ -143,6 +159,8 @@ impl Config {
             max_bytes: max_bytes.unwrap_or(DEFAULT_MAX_BYTES),
             fallbacks: usable_names(listed.map_or(&[], Vec::as_slice)),
             is_untrusted,
+            trusted_folders,
+            assumed_budget,
         })
     }
 

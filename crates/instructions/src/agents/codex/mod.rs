@@ -2,6 +2,7 @@
 //! one budget that is spent from the top. It has no imports and loads nothing later.
 
 mod config;
+mod definitions;
 mod rollout;
 
 use std::path::{Path, PathBuf};
@@ -10,10 +11,10 @@ use std::rc::Rc;
 pub(crate) use config::Parsed;
 
 use crate::agents::{Advice, Agent, Descriptor};
-use crate::codes::Reason;
+use crate::codes::{Code, Level, Reason};
 use crate::files::{Content, MAX_READ_BYTES, ReadError};
 use crate::paths;
-use crate::report::{AgentReport, Budget, Diagnostic, Source};
+use crate::report::{AgentReport, Budget, Diagnostic, Fault, Skipped, Source};
 use crate::start::Start;
 use crate::text::{self, BadEncoding};
 use config::Config;
@@ -25,11 +26,15 @@ pub(super) const DESCRIPTOR: Descriptor = Descriptor {
     variables: &["CODEX_HOME"],
     names: &NAMES,
     folders: &[".codex"],
+    signs: &[".codex", "AGENTS.md", "AGENTS.override.md"],
+    home: None,
+    loads_on_demand: false,
     predict,
     observe: |start| Some(rollout::observe(start, start.request.records.as_ref()?)),
     advice: Advice {
-        over_budget: "shorten the files, or raise project_doc_max_bytes in .codex/config.toml",
-        unsearched: "move its text to AGENTS.md, or list its name in project_doc_fallback_filenames",
+        over_budget: "shorten the files, or raise project_doc_max_bytes in ~/.codex/config.toml",
+        main_file: "AGENTS.md",
+        skills: ".agents/skills",
     },
 };
 
@@ -44,6 +49,7 @@ fn predict(start: Start) -> Result<AgentReport, Diagnostic> {
     }
     load_global(start, &config.home, &mut report);
     load_project(start, &config, &mut report);
+    definitions::offer(start, &config, &mut report);
     Ok(report)
 }
 
@@ -137,7 +143,17 @@ fn load_project(start: Start, config: &Config, report: &mut AgentReport) {
             send(start, source, &content, report);
         }
     }
-    report.budget = Some(Budget { used: config.max_bytes - room, limit: config.max_bytes });
+    let used = config.max_bytes - room;
+    report.budget = Some(Budget { used, limit: config.max_bytes });
+    if let Some(path) = config.assumed_budget.as_ref().filter(|_| used > config::DEFAULT_MAX_BYTES)
+    {
+        let message = format!(
+            "the files fit only the budget in {}, which Codex ignores until it trusts the project",
+            start.name(path)
+        );
+        let note = Diagnostic::new(Code::BudgetNeedsTrust, message).at(path, None);
+        report.note(note.with_fix("shorten the files to 32,768 bytes in all"));
+    }
 }
 
 type Winners = Vec<(PathBuf, Rc<Content>)>;
@@ -184,11 +200,17 @@ fn project_source(path: &Path) -> Source {
 }
 
 fn shadow(start: Start, path: &Path, winner: &Path, report: &mut AgentReport) {
-    report.skip(
-        path,
-        Reason::Shadowed,
-        format!("Codex takes one file per directory, and {} comes first", start.name(winner)),
-    );
+    let detail =
+        format!("Codex takes one file per directory, and {} comes first", start.name(winner));
+    let text = |path| start.files.content(path).map(|it| it.text().trim().to_owned());
+    let (hidden, shown) = (text(path).unwrap_or_default(), text(winner).unwrap_or_default());
+    // An override with text of its own may be meant to replace the file.
+    let level = if shown.is_empty() { Level::Error } else { Level::Warning };
+    let is_hidden = path.ends_with("AGENTS.md") && !shown.contains(&hidden);
+    report.skipped.push(Skipped {
+        fault: is_hidden.then_some(Fault { code: Code::OverrideHides, level }),
+        ..Skipped::new(path, Reason::Shadowed, detail)
+    });
 }
 
 fn send(start: Start, source: Source, content: &Content, report: &mut AgentReport) {

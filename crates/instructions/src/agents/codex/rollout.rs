@@ -1,6 +1,7 @@
 //! Codex, observed. A rollout holds the joined text with no file names and no mark at a cut, so
 //! the text is laid against the files as they are now.
 
+use std::io::BufRead;
 use std::path::{Path, PathBuf};
 use std::rc::Rc;
 use std::time::SystemTime;
@@ -24,12 +25,15 @@ const AFTER_GLOBAL: &str = "\n\n--- project-doc ---\n\n";
 const BETWEEN_FILES: &str = "\n\n";
 /// `rollout-2026-12-25T09-18-10-`
 const NAME_PREFIX_BYTES: usize = 28;
+/// dshlens's own cap on forks of forks.
+const MAX_FORKS: usize = 32;
 
 #[derive(Deserialize)]
 struct Row<'a> {
     #[serde(rename = "type")]
     kind: &'a str,
     timestamp: Option<&'a str>,
+    ordinal: Option<u64>,
     #[serde(borrow)]
     payload: Option<&'a RawValue>,
 }
@@ -79,6 +83,7 @@ impl RecordParser for Rollout {
                 let base = &meta["base_instructions"];
                 self.custom_prompt =
                     text(&base["text"]).filter(|_| base["provenance"]["type"] == "custom");
+                self.text = inherited(start, &meta["history_base"], MAX_FORKS);
             }
             _ if self.run.is_none() => {
                 return Err(LineError::Ineligible("has a record of an unknown shape"));
@@ -122,9 +127,32 @@ impl Rollout {
     }
 }
 
+/// The text that a fork starts with. Its own rollout holds only what changed after `base`.
+fn inherited(start: Start, base: &Value, forks_left: usize) -> Option<Result<String, ()>> {
+    let id = base["thread_id"].as_str().filter(|_| forks_left > 0)?;
+    let end = base["end_ordinal_exclusive"].as_u64()?;
+    let mut paths = rollouts(start, &config::home(start)).into_iter();
+    let path = paths.find(|path| paths::file_name(path).contains(id))?;
+    let mut parent = Rollout::default();
+    for line in records::open(start, &path).ok()?.split(b'\n').map_while(Result::ok) {
+        let Ok(row) = serde_json::from_slice::<Row>(&line) else { continue };
+        let payload = || serde_json::from_str::<Value>(row.payload?.get()).ok();
+        match row.kind {
+            _ if row.ordinal >= Some(end) => break,
+            "session_meta" => {
+                parent.text = inherited(start, &payload()?["history_base"], forks_left - 1);
+            }
+            "world_state" => parent.update(&payload()?),
+            _ => {}
+        }
+    }
+    parent.text
+}
+
 pub(crate) fn observe(start: Start, wanted: &Records) -> Result<AgentReport, String> {
     let home = config::home(start);
-    let id_of: fn(&str) -> &str = |name| name.get(NAME_PREFIX_BYTES..).unwrap_or_default();
+    let id_of: fn(&Path) -> &str =
+        |path| paths::file_name(path).get(NAME_PREFIX_BYTES..).unwrap_or_default();
     let record =
         records::choose::<Rollout>(start, Agent::Codex, rollouts(start, &home), wanted, id_of)?;
     let joined = match &record.parsed.text {
@@ -162,24 +190,13 @@ pub(crate) fn observe(start: Start, wanted: &Records) -> Result<AgentReport, Str
     Ok(column)
 }
 
-/// `sessions/<year>/<month>/<day>/rollout-*.jsonl`
+/// `sessions/<year>/<month>/<day>/*` and `archived_sessions/*`, plain or compressed.
 fn rollouts(start: Start, home: &Path) -> Vec<PathBuf> {
-    let mut paths = vec![home.join("sessions")];
-    for _ in 0..4 {
-        let inside = |dir: &PathBuf| {
-            start
-                .files
-                .fs
-                .list_dir(dir)
-                .unwrap_or_default()
-                .into_iter()
-                .map(|entry| dir.join(entry.name))
-                .collect::<Vec<_>>()
-        };
-        paths = paths.iter().flat_map(inside).collect();
-    }
-    paths.retain(|path| path.extension().is_some_and(|extension| extension == "jsonl"));
-    paths
+    let inside = |dir: PathBuf| records::list(start, &dir);
+    let days = inside(home.join("sessions")).into_iter().flat_map(inside).flat_map(inside);
+    let paths = days.chain([home.join("archived_sessions")]).flat_map(inside);
+    let is_rollout = |name: &str| name.strip_suffix(".zst").unwrap_or(name).ends_with(".jsonl");
+    paths.filter(|path| is_rollout(paths::file_name(path))).collect()
 }
 
 struct Candidate {

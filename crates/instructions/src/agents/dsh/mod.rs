@@ -3,7 +3,9 @@
 
 mod budget;
 mod config;
+mod dotenv;
 mod provenance;
+mod skills;
 
 use std::path::{Path, PathBuf};
 use std::rc::Rc;
@@ -26,7 +28,10 @@ pub(super) const DESCRIPTOR: Descriptor = Descriptor {
     record: "session log",
     variables: &["DSH_AGENTS_HOME", "DSH_HOME"],
     names: &["AGENTS.md", "CLAUDE.md", "AGENTS.local.md", "CLAUDE.local.md"],
-    folders: &[],
+    folders: &[".dsh"],
+    signs: &[".dsh", "AGENTS.local.md"],
+    home: None,
+    loads_on_demand: true,
     predict,
     observe: |start| {
         Some(match start.request.dsh_provenance.as_ref()? {
@@ -36,7 +41,8 @@ pub(super) const DESCRIPTOR: Descriptor = Descriptor {
     },
     advice: Advice {
         over_budget: "shorten the files, or raise maxBytes of agent-instructions in DSH's cordis.patch.yml",
-        unsearched: "move its text to AGENTS.md, or list its name in instructionFileCandidates",
+        main_file: "AGENTS.md",
+        skills: ".agents/skills",
     },
 };
 
@@ -45,6 +51,7 @@ const BINARY_SAMPLE_BYTES: usize = 8192;
 
 fn predict(start: Start) -> Result<AgentReport, Diagnostic> {
     let mut report = AgentReport::predicted(Agent::Dsh);
+    dotenv::check(start)?;
     let config = Config::load(start, &mut report)?;
     let root = git::marked_root(start.files, start.cwd, &config.root_markers).unwrap_or(start.cwd);
     let mut session = Session { start, config: &config, root, report, active_dirs: Vec::new() };
@@ -52,6 +59,7 @@ fn predict(start: Start) -> Result<AgentReport, Diagnostic> {
     for file in start.touched.iter().filter(|_| config.off.is_none()) {
         session.read(file);
     }
+    skills::offer(start, &mut session.report);
     Ok(session.report)
 }
 
