@@ -14,7 +14,14 @@ import { Empty, Icon, Notice, Tag, type Tone } from "./parts.tsx";
 import type { ToolViewProps } from "./seams.ts";
 import { useWords } from "./words.ts";
 
-const TITLES: Record<Agent, string> = { dsh: "DSH", codex: "Codex", claude: "Claude Code", copilot: "Copilot CLI", opencode: "OpenCode", gemini: "Gemini CLI" };
+const TITLES: Record<Agent, string> = {
+  dsh: "DSH",
+  codex: "Codex",
+  claude: "Claude Code",
+  copilot: "Copilot CLI",
+  opencode: "OpenCode",
+  gemini: "Gemini CLI",
+};
 const EVIDENCE_TONES: Record<Evidence, Tone> = {
   observed: "good",
   predicted: "info",
@@ -189,7 +196,11 @@ function Bytes({ column: { bytes, budget } }: { column: PortableAgent }): ReactN
   );
 }
 
-function Finding({ note: { code, level, path, line, message, fix } }: { note: PortableNote }): ReactNode {
+function Finding({
+  note: { code, level, path, line, message, fix },
+}: {
+  note: PortableNote;
+}): ReactNode {
   const t = useWords();
   return (
     <div className="dl-finding">

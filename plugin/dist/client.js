@@ -410,6 +410,7 @@ var PHRASES = {
   "cell.loaded": ["loaded", "已加载"],
   "cell.cut": ["cut", "被截断"],
   "cell.changed": ["changed", "已更改"],
+  "cell.listed": ["listed", "已列出"],
   "cell.deferred": ["deferred", "按需加载"],
   "cell.absent": ["absent", "未加载"],
   "cell.unknown": ["unknown", "未知"],
@@ -934,7 +935,14 @@ function Nothing({ snapshot, list }) {
 // client/instructions.tsx
 var import_react7 = require("react");
 var import_jsx_runtime6 = require("react/jsx-runtime");
-var TITLES = { dsh: "DSH", codex: "Codex", claude: "Claude Code" };
+var TITLES = {
+  dsh: "DSH",
+  codex: "Codex",
+  claude: "Claude Code",
+  copilot: "Copilot CLI",
+  opencode: "OpenCode",
+  gemini: "Gemini CLI"
+};
 var EVIDENCE_TONES = {
   observed: "good",
   predicted: "info",
@@ -1031,6 +1039,7 @@ function CellView({ cell }) {
   if (cell.state === "loaded")
     return /* @__PURE__ */ (0, import_jsx_runtime6.jsx)(Tag, { tone: "good", title: t("cell.loaded"), children: cell.order });
   if ("order" in cell) return /* @__PURE__ */ (0, import_jsx_runtime6.jsx)(Tag, { tone: "warn", children: `${cell.order} ${t(`cell.${cell.state}`)}` });
+  if (cell.state === "listed") return /* @__PURE__ */ (0, import_jsx_runtime6.jsx)(Tag, { tone: "good", children: t("cell.listed") });
   if (cell.state === "deferred") return /* @__PURE__ */ (0, import_jsx_runtime6.jsx)(Tag, { tone: "info", children: t("cell.deferred") });
   return /* @__PURE__ */ (0, import_jsx_runtime6.jsx)("span", { className: "dl-faint", children: t(cell.state === "absent" ? "cell.absent" : "cell.unknown") });
 }
@@ -1042,11 +1051,13 @@ function Bytes({ column: { bytes, budget } }) {
     /* @__PURE__ */ (0, import_jsx_runtime6.jsx)("div", { children: t("told.budget", { limit: budget.limit.toLocaleString() }) })
   ] });
 }
-function Finding({ note: { code, path, line, message, fix } }) {
+function Finding({
+  note: { code, level, path, line, message, fix }
+}) {
   const t = useWords();
   return /* @__PURE__ */ (0, import_jsx_runtime6.jsxs)("div", { className: "dl-finding", children: [
     /* @__PURE__ */ (0, import_jsx_runtime6.jsxs)("div", { className: "dl-line", children: [
-      /* @__PURE__ */ (0, import_jsx_runtime6.jsx)(Tag, { tone: "warn", children: code }),
+      /* @__PURE__ */ (0, import_jsx_runtime6.jsx)(Tag, { tone: level === "error" ? "bad" : "warn", children: code }),
       path && /* @__PURE__ */ (0, import_jsx_runtime6.jsx)("code", { children: line ? `${path}:${line}` : path })
     ] }),
     /* @__PURE__ */ (0, import_jsx_runtime6.jsx)("p", { children: message }),

@@ -43,7 +43,7 @@ var Outbox = class {
   }
   drained() {
     if (!this.congested) return Promise.resolve();
-    return new Promise((resolve2) => this.#waiting.push(resolve2));
+    return new Promise((resolve3) => this.#waiting.push(resolve3));
   }
   #flush() {
     clearTimeout(this.#timer);
@@ -56,7 +56,7 @@ var Outbox = class {
       this.#stream.write(queue.map((message) => `${encode(message)}
 `).join(""));
     }
-    if (!this.congested) for (const resolve2 of this.#waiting.splice(0)) resolve2();
+    if (!this.congested) for (const resolve3 of this.#waiting.splice(0)) resolve3();
   }
 };
 function encode(message) {
@@ -115,7 +115,7 @@ var Peer = class {
   }
   /** Rejects with the signal's reason when it aborts, and withdraws the request. */
   request(method, params, signal) {
-    return new Promise((resolve2, reject) => {
+    return new Promise((resolve3, reject) => {
       signal?.throwIfAborted();
       if (this.#connection === void 0) throw new Error(GONE);
       const { outbox, awaited } = this.#connection;
@@ -130,7 +130,7 @@ var Peer = class {
         awaited.delete(id);
         signal?.removeEventListener("abort", withdraw);
         if (error) reject(new Error(error.message));
-        else resolve2(result);
+        else resolve3(result);
       });
       outbox.push({ jsonrpc: "2.0", id, method, params });
     });
@@ -809,6 +809,81 @@ function forwardBoards(ctx, peer) {
   });
 }
 
+// host/changes.ts
+import { createHash as createHash2 } from "node:crypto";
+import { dirname, resolve as resolve2 } from "node:path";
+var MAX_BYTES = 2 << 20;
+var GONE2 = "Harness keeps a turn's changes only while the session is open";
+function serveChanges(ctx, peer, sessions) {
+  const announce = async (session, seq) => {
+    const summary = ctx.get("workspaceChanges")?.summary(session, seq);
+    if (summary === void 0) return;
+    const files = [];
+    for (const { path: relative, display, added: added2, deleted: deleted2 } of summary.files) {
+      const path = resolve2(summary.cwd, relative);
+      const text = await readText(need(ctx, "fs"), path).catch(() => null);
+      const digest = text === null ? null : createHash2("sha1").update(text).digest("hex");
+      files.push({ path, display, added: added2, deleted: deleted2, digest });
+    }
+    const { turn, total, added, deleted } = summary;
+    peer.notify("changes/recorded", { session, seq, turn, files, total, added, deleted });
+  };
+  ctx.on("session/event", (session, { type, seq }) => {
+    if (type === "workspace/changes") queueMicrotask(() => void announce(session.id, seq));
+  });
+  peer.serve("changes/read", async ({ session, seq }, signal) => {
+    const changes = need(ctx, "workspaceChanges");
+    const files = changes.summary(session, seq)?.files;
+    if (files === void 0) throw new Error(GONE2);
+    const read = [];
+    for (const index of files.keys()) {
+      const diff = await changes.diff(session, seq, index, signal);
+      if (diff === void 0) throw new Error(GONE2);
+      const { kind, before = true, after = true, hunks = [] } = diff;
+      read.push({ isText: kind === "text", existed: before, exists: after, hunks });
+    }
+    return read;
+  });
+  peer.serve("file/read", ({ path }) => readText(need(ctx, "fs"), path));
+  peer.serve("file/replace", async ({ session, path, old, new: text }, signal) => {
+    const fs = need(ctx, "fs");
+    const policy = ctx.get("sandboxPolicy")?.resolve({ session: sessions.get(session).agent.session });
+    const target = await fs.resolve(path);
+    const version = (await fs.stat(target))?.version;
+    if (await readText(fs, path) !== old) throw new Error("it has changed since");
+    if (text === null) return remove(ctx, path, policy, signal);
+    const expected = old === null ? { kind: "createIfAbsent" } : { kind: "replaceIfVersion", version };
+    await fs.writeText(target, text, expected, signal, policy);
+  });
+  peer.serve("agent/tell", async ({ session, summary, text }) => {
+    const { createUserMessage } = await load(ctx, "@deepseek-ai/dsh-llm");
+    const source = { kind: "user-undo", form: "notice", summary };
+    sessions.get(session).agent.inject(createUserMessage({ content: [{ type: "text", text }], source }));
+  });
+}
+async function readText(fs, path) {
+  const info = await fs.lstat(path);
+  if (info === void 0) return null;
+  if (info.type !== "file") throw new Error("it is not a regular file");
+  if ((info.size ?? 0) > MAX_BYTES) throw new Error("it is over 2 MiB");
+  const bytes = await fs.readByteRange(await fs.resolve(path), { offset: 0, length: MAX_BYTES });
+  return new TextDecoder("utf-8", { fatal: true, ignoreBOM: true }).decode(bytes);
+}
+async function remove(ctx, path, sandboxPolicy, signal) {
+  const shell = need(ctx, "shell");
+  const command = `rm -- '${path.replaceAll("'", "'\\''")}'`;
+  const request = {
+    command,
+    workdir: dirname(path),
+    sandboxPolicy,
+    onExpiry: "none",
+    signal
+  };
+  const running = await shell.execute(shell.resolve(request));
+  await running.done;
+  if (running.exitCode !== 0) throw new Error(running.observed.stderr.readFrom(0).text.trim());
+}
+
 // host/models.ts
 function serveModels(ctx, peer, sessions) {
   peer.serve("models/list", () => {
@@ -824,11 +899,15 @@ function serveModels(ctx, peer, sessions) {
       })
     );
   });
-  peer.serve("model/select", async ({ session, route: { reasoningEffort, ...route } }) => {
-    const selection = reasoningEffort === null ? route : { ...route, reasoningEffort };
-    sessions.get(session).selection.current = selection;
-    return need(ctx, "agentDefaultModel").saveSelection(selection).then(() => null, String);
-  });
+  peer.serve(
+    "model/select",
+    async ({ session, asDefault, route: { reasoningEffort, ...route } }) => {
+      const selection = reasoningEffort === null ? route : { ...route, reasoningEffort };
+      sessions.get(session).selection.current = selection;
+      if (!asDefault) return null;
+      return need(ctx, "agentDefaultModel").saveSelection(selection).then(() => null, String);
+    }
+  );
   peer.serve("key/check", async ({ provider }) => {
     const name2 = keyName(ctx, provider);
     if (name2 === void 0) return null;
@@ -958,9 +1037,9 @@ var SEAMS = {
   loader: { await: 1, import: 1, entries: 1 },
   agents: { create: 1, resume: 1, get: 1 },
   agentDefaultModel: { currentSelection: 1, saveSelection: 1 },
-  tools: { get: 1, register: 1, execute: 1 },
+  tools: { get: 1, schemas: 1, register: 1, execute: 1 },
   sessionProjections: { snapshot: 1, onChanged: 1 },
-  fs: { resolve: 1, processPath: 1, stat: 1, lstat: 1, listDir: 1, readByteRange: 1 },
+  fs: { resolve: 1, processPath: 1, stat: 1, lstat: 1, listDir: 1, readByteRange: 1, writeText: 1 },
   jobs: { events: 1, readAt: 1, get: 1, kill: 1 },
   subagents: { interrupt: 1, drainChildren: 1, drainDescendants: 1, prompt: 1 },
   commands: { list: 1, execute: 1 },
@@ -973,7 +1052,7 @@ var SEAMS = {
     discoverModels: 1
   },
   storageDomain: { open: 1 },
-  workingDirectory: { get: 1 },
+  workingDirectory: { get: 1, set: 1 },
   credentials: { describe: 1, resolve: 1, set: 1 },
   sessionQuery: {
     listSessions: 1,
@@ -1153,9 +1232,83 @@ function rowOf({ type, seq, time, surfaceOp, data }) {
   ];
 }
 
+// host/mcp.ts
+var CLIENT = "@deepseek-ai/dsh-mcp-client";
+var FAILURE = /^mcp-client\((.+?)\): (?:connection attempt|tool registration) failed[^:]*: (.*)/s;
+var EVERY_LEVEL = 3;
+function serveMcp(ctx, peer) {
+  const failures = /* @__PURE__ */ new Map();
+  const changed = /* @__PURE__ */ new Map();
+  ctx.logger.exporter({
+    levels: { default: EVERY_LEVEL },
+    export: ({ args: [text] }) => {
+      const [, name2, cause] = typeof text === "string" && FAILURE.exec(text) || [];
+      if (name2 && cause) failures.set(name2, cause.replace(/^\w*Error: /, ""));
+    }
+  });
+  const running = () => {
+    const rows = [...need(ctx, "loader").entries()].filter(
+      ({ options }) => options.name === CLIENT
+    );
+    const booted = rows.map(
+      ({ options, fiber }) => [String(field(options.config, "serverName")), fiber]
+    );
+    return [...new Map([...booted, ...changed])].flatMap(
+      ([name2, server]) => server ? [[name2, server]] : []
+    );
+  };
+  peer.serve("mcp/list", () => {
+    const servers = running();
+    const all = servers.length === 0 ? [] : need(ctx, "tools").schemas();
+    return servers.map(([name2]) => {
+      const prefix = `mcp__${name2}__`;
+      const tools = all.flatMap(
+        (tool) => tool.name.startsWith(prefix) ? tool.name.slice(prefix.length) : []
+      );
+      return { name: name2, tools, failure: tools.length === 0 ? failures.get(name2) ?? null : null };
+    });
+  });
+  peer.serve("mcp/start", async ({ config }) => {
+    const server = ctx.plugin(await load(ctx, CLIENT), config);
+    await server;
+    changed.set(config.serverName, server);
+  });
+  peer.serve("mcp/stop", async ({ name: name2 }) => {
+    await new Map(running()).get(name2)?.dispose();
+    changed.set(name2, void 0);
+    failures.delete(name2);
+  });
+}
+
+// host/plugins.ts
+function servePlugins(ctx, peer) {
+  peer.serve(
+    "plugins/list",
+    async () => (await need(ctx, "pluginManager").listBundles()).map(
+      ({ name: name2, enabled, readOnlyReason, error }) => ({
+        name: name2,
+        enabled,
+        optional: readOnlyReason === void 0,
+        failure: error?.code ?? null
+      })
+    )
+  );
+  peer.serve("plugin/change", async ({ name: name2, change }) => {
+    const manager = need(ctx, "pluginManager");
+    const { error } = await {
+      enable: () => manager.setBundleEnabled(name2, true),
+      disable: () => manager.setBundleEnabled(name2, false),
+      install: () => manager.installBundle(name2),
+      remove: () => manager.removeBundle(name2)
+    }[change]();
+    if (error) throw new Error([error.code, error.diagnostic].filter(Boolean).join(": "));
+  });
+}
+
 // host/routes.ts
 import { join as join2 } from "node:path";
 var API = "openai-completions";
+var ACCOUNT = "oauth";
 var DEFAULT_MODEL_ROW = "agent-default-model";
 function serveRoutes(ctx, peer) {
   const configurable = () => need(ctx, "llm").listConfigurableProviders();
@@ -1165,6 +1318,7 @@ function serveRoutes(ctx, peer) {
       throw new Error("no adapter in Harness takes new routes");
     return [route.settingsNs, route.settingsPath[0]];
   };
+  const waysIn = (route) => ctx.get("authorization")?.describe(`${route.settingsNs}/${route.provider}`)?.methods ?? [];
   let discovered = [];
   peer.serve("routes/list", () => {
     const active = new Set(
@@ -1175,7 +1329,9 @@ function serveRoutes(ctx, peer) {
       name: route.displayName,
       active: active.has(route.provider),
       optional: isOptional(route),
-      keyName: keyName(ctx, route.provider) ?? null
+      keyName: keyName(ctx, route.provider) ?? null,
+      signIn: waysIn(route).find(({ id }) => id === ACCOUNT)?.label ?? null,
+      hasNoKeys: waysIn(route).length > 0 && waysIn(route).every(({ id }) => id === ACCOUNT)
     }));
   });
   peer.serve("route/discover", async ({ baseUrl, key }, signal) => {
@@ -1196,6 +1352,28 @@ function serveRoutes(ctx, peer) {
     };
     await need(ctx, "settings").update(namespace, { [table]: { [provider]: route } });
     await need(ctx, "credentials").set(keyName2, key);
+  });
+  peer.serve("route/sign-in", async ({ provider }, signal) => {
+    const [namespace, table] = routeTable();
+    const key = `${namespace}/${provider}`;
+    const authorization = need(ctx, "authorization");
+    const { status } = await authorization.begin({
+      key,
+      method: ACCOUNT,
+      signal,
+      interaction: {
+        notify: ({ message, url, code }) => peer.notify("sign-in/notice", { message, url: url ?? null, code: code ?? null }),
+        prompt: async ({ message, options = [], signal: isMoot = signal }) => {
+          const answer = await peer.request("sign-in/prompt", { message, options }, isMoot);
+          if (answer !== null) return answer;
+          authorization.cancel(key);
+          throw new Error("the sign-in was cancelled");
+        }
+      }
+    });
+    if (status !== "authorized") return false;
+    await need(ctx, "settings").update(namespace, { [table]: { [provider]: {} } });
+    return true;
   });
   peer.serve("route/remove", ({ provider }) => {
     const [namespace, table] = routeTable();
@@ -1475,12 +1653,24 @@ var Sessions = class {
         description,
         hint: input?.hint ?? null
       })).concat(skills),
+      presets: presetsOf(this.#ctx),
       projections: need(this.#ctx, "sessionProjections").snapshot(agent.session).values,
       history: latestTurns(this.#ctx, agent.session),
       work: workEvents(agent.session)
     });
   }
 };
+function presetsOf(ctx) {
+  const presets = ctx.get("permissionPresets");
+  return (presets?.names ?? []).map((name2) => {
+    const { sandbox, approval, description = "" } = presets?.resolve(name2) ?? {};
+    return {
+      name: name2,
+      description,
+      isSandboxed: sandbox !== "danger-full-access" && approval === "ask"
+    };
+  });
+}
 function routeOf({ provider, model, reasoningEffort }) {
   return { provider, model, reasoningEffort: reasoningEffort ?? null };
 }
@@ -1726,6 +1916,17 @@ function serveTerminal(ctx, peer) {
   serveShell(ctx, peer, sessions);
   peer.serve("skills/list", ({ session }) => listSkills(ctx, sessions.get(session).agent));
   serveWork(ctx, peer);
+  serveChanges(ctx, peer, sessions);
+  serveMcp(ctx, peer);
+  servePlugins(ctx, peer);
+  peer.serve("worktree/create", async ({ session, name: name2 }, signal) => {
+    const { agent } = sessions.get(session);
+    return (await need(ctx, "worktrees").create(agent, name2 === null ? {} : { name: name2 }, signal)).path;
+  });
+  peer.serve(
+    "agent/move",
+    ({ session, directory }, signal) => need(ctx, "workingDirectory").set(sessions.get(session).agent, directory, signal)
+  );
 }
 
 // host/web/binary.ts
@@ -1885,7 +2086,7 @@ data: ${text}
 };
 
 // host/web/websocket.ts
-import { createHash as createHash2 } from "node:crypto";
+import { createHash as createHash3 } from "node:crypto";
 var HANDSHAKE_GUID = "258EAFA5-E914-47DA-95CA-C5AB0DC85B11";
 var FINAL_TEXT = 129;
 var CLOSE_FRAME = Buffer.from([136, 0]);
@@ -1893,7 +2094,7 @@ function acceptWebSocket({ method, headers }, socket) {
   const key = headers["sec-websocket-key"];
   const isWebSocket = headers.upgrade?.toLowerCase() === "websocket" && headers["sec-websocket-version"] === "13";
   if (method !== "GET" || !isWebSocket || key === void 0) return void 0;
-  const accept = createHash2("sha1").update(`${key}${HANDSHAKE_GUID}`).digest("base64");
+  const accept = createHash3("sha1").update(`${key}${HANDSHAKE_GUID}`).digest("base64");
   socket.write(
     `HTTP/1.1 101 Switching Protocols\r
 Upgrade: websocket\r

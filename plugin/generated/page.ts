@@ -1,6 +1,6 @@
 // Generated from crates/lens/src/web/page.rs by `cargo xtask plugin`. Do not edit.
 
-export type Agent = "dsh" | "codex" | "claude";
+export type Agent = "dsh" | "codex" | "claude" | "copilot" | "opencode" | "gemini";
 
 export type BoardMessage = { kind: 'board', snapshot: Snapshot,
 /**
@@ -188,7 +188,7 @@ order: number, } | { "state": "changed",
 /**
  * Its place in the order, from 1.
  */
-order: number, } | { "state": "deferred" } | { "state": "absent" } | { "state": "unknown" };
+order: number, } | { "state": "listed" } | { "state": "deferred" } | { "state": "absent" } | { "state": "unknown" };
 
 export type Counts = {
 /**
@@ -258,6 +258,8 @@ export type Health = "unknown" | "healthy" | "broken";
 
 export type Language = "java" | "python" | "javascript" | "typescript" | "rust" | "go" | "c" | "dotnet" | "ruby" | "php" | "swift" | "dart" | "elixir" | "unknown";
 
+export type Level = "warning" | "error";
+
 export type Location = {
 /**
  * Relative to the project's root. With no project, as the tool printed it, and for a JVM
@@ -285,7 +287,8 @@ export type Matrix = {
  */
 columns: Array<Heading>,
 /**
- * Files outside the repository first, then from its root down. Imports follow their importer.
+ * Files outside the repository first, then from its root down. Imports follow their
+ * importer. Skills and subagents come last.
  */
 rows: Array<Row>, };
 
@@ -357,6 +360,10 @@ identity: string,
  */
 bytes?: number | null,
 /**
+ * An estimate of the tokens in the files that load at the start.
+ */
+estimated_tokens?: number | null,
+/**
  * Its limit at the start, if it has one.
  */
 budget?: Budget | null,
@@ -382,6 +389,10 @@ path?: string | null,
  * The line to look at, from 1.
  */
 line?: number | null,
+/**
+ * For a finding, how serious it is.
+ */
+level?: Level | null,
 /**
  * For a finding, what to do about it.
  */
@@ -414,6 +425,10 @@ export type Row = {
  * Its short name. Foreign text: escape it before drawing.
  */
 name: string,
+/**
+ * An estimate of the most tokens that any agent gets from it.
+ */
+estimated_tokens?: number | null,
 /**
  * One for each column.
  */

@@ -47,6 +47,18 @@ export interface Calls {
   "shell/tell": { params: TellOfShell; reply: null };
   "skills/list": { params: ListSkills; reply: Array<CommandInfo> };
   "context/measure": { params: MeasureContext; reply: Array<ContextShare> };
+  "changes/read": { params: ReadChanges; reply: Array<FileChange> };
+  "file/read": { params: ReadText; reply: string | null };
+  "file/replace": { params: ReplaceFile; reply: null };
+  "agent/tell": { params: TellAgent; reply: null };
+  "agent/move": { params: MoveAgent; reply: null };
+  "worktree/create": { params: CreateWorktree; reply: string };
+  "mcp/list": { params: ListMcpServers; reply: Array<McpServer> };
+  "mcp/start": { params: StartMcpServer; reply: null };
+  "mcp/stop": { params: StopMcpServer; reply: null };
+  "plugins/list": { params: ListPlugins; reply: Array<Plugin> };
+  "plugin/change": { params: ChangePlugin; reply: null };
+  "route/sign-in": { params: SignIn; reply: boolean };
   "key/check": { params: CheckKey; reply: Key | null };
   "key/store": { params: StoreKey; reply: null };
 }
@@ -58,6 +70,8 @@ export interface Notifications {
   "session/delta": { params: Delta; reply: null };
   "session/status": { params: Status; reply: null };
   "session/projection": { params: Projection; reply: null };
+  "changes/recorded": { params: TurnChanges; reply: null };
+  "sign-in/notice": { params: SignInNotice; reply: null };
   "shell/environment": { params: Environment; reply: null };
   "settings/changed": { params: Configuration; reply: null };
   "shell/started": { params: ShellStarted; reply: null };
@@ -75,6 +89,7 @@ export interface Notifications {
 export interface Requests {
   "ask/approval": { params: Approval; reply: Verdict };
   "ask/questions": { params: Questions; reply: Array<Answer> | null };
+  "sign-in/prompt": { params: SignInPrompt; reply: string | null };
   "tool/call": { params: ToolCall; reply: ToolAnswer };
   "run/started": { params: RunStarted; reply: null };
   "run/ended": { params: RunEnded; reply: ToolAnswer };
@@ -103,7 +118,23 @@ export type CallId = string;
 
 export type CancelTurn = { session: SessionId, };
 
+export type ChangePlugin = {
+/**
+ * For `Install`, anything that pnpm takes.
+ */
+name: string, change: PluginChange, };
+
 export type ChangeSetting = { key: string, value: unknown, };
+
+export type ChangedFile = {
+/**
+ * Absolute.
+ */
+path: string, display: string, added: number, deleted: number,
+/**
+ * SHA-1 of the text that the turn left. None if it left no text.
+ */
+digest: string | null, };
 
 export type CheckKey = { provider: string, };
 
@@ -175,6 +206,8 @@ kind: string,
  */
 source: string | null, tokens: number, };
 
+export type CreateWorktree = { session: SessionId, name: string | null, };
+
 export type Delivery = "queue" | "steer";
 
 export type Delta = { session: SessionId,
@@ -205,6 +238,12 @@ export type DiscoverModels = { baseUrl: string, key: Secret, };
 
 export type Environment = { variables: { [key in string]: string }, };
 
+export type FileChange = {
+/**
+ * False for a binary file and for one over 2 MiB.
+ */
+isText: boolean, existed: boolean, exists: boolean, hunks: Array<Hunk>, };
+
 export type FindBoard = { session: SessionId, };
 
 export type Greeting = { protocol: number,
@@ -222,6 +261,12 @@ seams: Array<string>,
 missing: Array<string>, };
 
 export type Hello = Record<symbol, never>;
+
+export type Hunk = { oldStart: number, newStart: number,
+/**
+ * Each starts with a space, `+` or `-`.
+ */
+lines: Array<string>, };
 
 export type Image = { name: string,
 /**
@@ -245,7 +290,11 @@ export type Key = { name: string, configured: boolean, };
 
 export type ListDirectory = { path: string, };
 
+export type ListMcpServers = Record<symbol, never>;
+
 export type ListModels = Record<symbol, never>;
+
+export type ListPlugins = Record<symbol, never>;
 
 export type ListRoutes = Record<symbol, never>;
 
@@ -256,6 +305,12 @@ export type ListSkills = { session: SessionId, };
 export type ListTurns = { session: SessionId, };
 
 export type LoadCards = { session: SessionId, };
+
+export type McpServer = { name: string, tools: Array<string>,
+/**
+ * Why it last failed to connect.
+ */
+failure: string | null, };
 
 export type MeasureContext = { session: SessionId, };
 
@@ -268,6 +323,8 @@ export type ModelAnswer = { text: string,
  * The model ran out of tokens.
  */
 isCut: boolean, };
+
+export type MoveAgent = { session: SessionId, directory: string, };
 
 export type NextUpdate = { session: SessionId, after: number | null,
 /**
@@ -285,7 +342,7 @@ export type Opened = { session: SessionId, cwd: string,
 /**
  * The session in an older log format that this one continues.
  */
-copyOf: SessionId | null, route: Route, running: boolean, commands: Array<CommandInfo>, projections: Record<string, unknown>,
+copyOf: SessionId | null, route: Route, running: boolean, commands: Array<CommandInfo>, presets: Array<Preset>, projections: Record<string, unknown>,
 /**
  * The latest turns.
  */
@@ -301,7 +358,25 @@ export type PathInfo = { kind: PathKind, size: number, };
 
 export type PathKind = "file" | "directory" | "symlink" | "other";
 
+export type Plugin = { name: string, enabled: boolean,
+/**
+ * Whether it may be switched off.
+ */
+optional: boolean,
+/**
+ * Harness's code for why it cannot be used.
+ */
+failure: string | null, };
+
+export type PluginChange = "enable" | "disable" | "install" | "remove";
+
 export type Presented = { event: unknown, card: unknown, };
+
+export type Preset = { name: string, description: string,
+/**
+ * Whether commands stay in the sandbox and Harness still asks before it lets one out.
+ */
+isSandboxed: boolean, };
 
 export type Projection = { session: SessionId, key: string, value: unknown, };
 
@@ -325,11 +400,15 @@ export type Questions = { session: SessionId, questions: Array<Question>, };
 
 export type ReadBytes = { path: string, offset: number, length: number, };
 
+export type ReadChanges = { session: SessionId, seq: number, };
+
 export type ReadChild = { child: SessionId, };
 
 export type ReadEvents = { session: SessionId, from: number, to: number, };
 
 export type ReadProvenance = { session: SessionId, };
+
+export type ReadText = { path: string, };
 
 export type ReadTitles = { sessions: Array<SessionId>, };
 
@@ -338,6 +417,8 @@ export type ReadVariable = { name: string, };
 export type RemoveRoute = { provider: string, };
 
 export type RenameSession = { session: SessionId, title: string, };
+
+export type ReplaceFile = { session: SessionId, path: string, old: string | null, new: string | null, };
 
 export type ResolvePath = { path: string, };
 
@@ -349,7 +430,15 @@ export type RouteSetup = { provider: string, name: string, active: boolean,
 /**
  * Whether the person can add and remove it.
  */
-optional: boolean, keyName: string | null, };
+optional: boolean, keyName: string | null,
+/**
+ * What Harness calls its sign-in with an account, if it has one.
+ */
+signIn: string | null,
+/**
+ * Whether that is the only way in.
+ */
+hasNoKeys: boolean, };
 
 export type RunCommand = { session: SessionId, line: string, };
 
@@ -375,7 +464,11 @@ cwd: string | null, };
 
 export type Secret = string;
 
-export type SelectModel = { session: SessionId, route: Route, };
+export type SelectModel = { session: SessionId, route: Route,
+/**
+ * Whether new sessions start with it too.
+ */
+asDefault: boolean, };
 
 export type Server = { baseUrl: string, models: Array<string>, };
 
@@ -427,7 +520,17 @@ export type SidecarHello = { version: string, protocol: number, };
 
 export type SidecarReady = Record<symbol, never>;
 
+export type SignIn = { provider: string, };
+
+export type SignInNotice = { message: string, url: string | null, code: string | null, };
+
+export type SignInOption = { id: string, label: string, };
+
+export type SignInPrompt = { message: string, options: Array<SignInOption>, };
+
 export type Spills = { stdout: string | null, stderr: string | null, };
+
+export type StartMcpServer = { config: { serverName: string }, };
 
 export type StatPath = { path: string, followLink: boolean, };
 
@@ -437,7 +540,11 @@ export type StopChild = { parent: SessionId, child: SessionId, };
 
 export type StopJob = { owner: SessionId, job: JobId, };
 
+export type StopMcpServer = { name: string, };
+
 export type StoreKey = { name: string, value: Secret, };
+
+export type TellAgent = { session: SessionId, summary: string, text: string, };
 
 export type TellOfShell = { session: SessionId, summary: string, text: string, };
 
@@ -464,6 +571,16 @@ directory: string, tool: string,
  * As the model wrote them: nothing has checked them against the tool's schema.
  */
 arguments: unknown, };
+
+export type TurnChanges = { session: SessionId, turn: number,
+/**
+ * The event that names this record.
+ */
+seq: number,
+/**
+ * The first 500.
+ */
+files: Array<ChangedFile>, total: number, added: number, deleted: number, };
 
 export type TurnSummary = { turn: number,
 /**

@@ -20,13 +20,17 @@ export function serveModels(ctx: Context, peer: Peer, sessions: Sessions): void 
       }),
     );
   });
-  peer.serve("model/select", async ({ session, route: { reasoningEffort, ...route } }) => {
-    const selection = reasoningEffort === null ? route : { ...route, reasoningEffort };
-    sessions.get(session).selection.current = selection;
-    return need(ctx, "agentDefaultModel")
-      .saveSelection(selection)
-      .then(() => null, String);
-  });
+  peer.serve(
+    "model/select",
+    async ({ session, asDefault, route: { reasoningEffort, ...route } }) => {
+      const selection = reasoningEffort === null ? route : { ...route, reasoningEffort };
+      sessions.get(session).selection.current = selection;
+      if (!asDefault) return null;
+      return need(ctx, "agentDefaultModel")
+        .saveSelection(selection)
+        .then(() => null, String);
+    },
+  );
   peer.serve("key/check", async ({ provider }) => {
     const name = keyName(ctx, provider);
     if (name === undefined) return null;

@@ -7,6 +7,7 @@ import type { ConfigurableProvider, Context, DiscoveredModel } from "./seams.ts"
 import { load, need } from "./services.ts";
 
 const API = "openai-completions";
+const ACCOUNT = "oauth";
 const DEFAULT_MODEL_ROW = "agent-default-model";
 
 export function serveRoutes(ctx: Context, peer: Peer): void {
@@ -18,6 +19,8 @@ export function serveRoutes(ctx: Context, peer: Peer): void {
       throw new Error("no adapter in Harness takes new routes");
     return [route.settingsNs, route.settingsPath[0]];
   };
+  const waysIn = (route: ConfigurableProvider): { id: string; label: string }[] =>
+    ctx.get("authorization")?.describe(`${route.settingsNs}/${route.provider}`)?.methods ?? [];
   let discovered: DiscoveredModel[] = [];
 
   peer.serve("routes/list", () => {
@@ -32,6 +35,8 @@ export function serveRoutes(ctx: Context, peer: Peer): void {
       active: active.has(route.provider),
       optional: isOptional(route),
       keyName: keyName(ctx, route.provider) ?? null,
+      signIn: waysIn(route).find(({ id }) => id === ACCOUNT)?.label ?? null,
+      hasNoKeys: waysIn(route).length > 0 && waysIn(route).every(({ id }) => id === ACCOUNT),
     }));
   });
 
@@ -54,6 +59,30 @@ export function serveRoutes(ctx: Context, peer: Peer): void {
     };
     await need(ctx, "settings").update(namespace, { [table]: { [provider]: route } });
     await need(ctx, "credentials").set(keyName, key);
+  });
+
+  peer.serve("route/sign-in", async ({ provider }, signal) => {
+    const [namespace, table] = routeTable();
+    const key = `${namespace}/${provider}`;
+    const authorization = need(ctx, "authorization");
+    const { status } = await authorization.begin({
+      key,
+      method: ACCOUNT,
+      signal,
+      interaction: {
+        notify: ({ message, url, code }) =>
+          peer.notify("sign-in/notice", { message, url: url ?? null, code: code ?? null }),
+        prompt: async ({ message, options = [], signal: isMoot = signal }) => {
+          const answer = await peer.request("sign-in/prompt", { message, options }, isMoot);
+          if (answer !== null) return answer;
+          authorization.cancel(key);
+          throw new Error("the sign-in was cancelled");
+        },
+      },
+    });
+    if (status !== "authorized") return false;
+    await need(ctx, "settings").update(namespace, { [table]: { [provider]: {} } });
+    return true;
   });
 
   peer.serve("route/remove", ({ provider }) => {

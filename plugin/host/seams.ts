@@ -6,7 +6,10 @@ import type { Duplex } from "node:stream";
 
 export type Disposer = () => void;
 
+import type { ExtensionServices, Logger } from "./extension-seams.ts";
+
 export interface Context {
+  logger: Logger;
   get<K extends keyof AnyServices>(name: K): AnyServices[K] | undefined;
   get(name: "appExit"): ((code: number) => void) | undefined;
   get(name: "profileContext"): { name: string; home: string; dir: string } | undefined;
@@ -14,7 +17,7 @@ export interface Context {
   effect(start: () => () => unknown): void;
   /** A context in which this service is private. */
   isolate(service: string): Context;
-  plugin(plugin: unknown, config?: object): PromiseLike<unknown>;
+  plugin(plugin: unknown, config?: object): PromiseLike<unknown> & { dispose(): unknown };
   /** Runs `start` whenever these services are all there, and undoes its effects when one goes. */
   inject(services: string[], start: (scope: Context) => void): void;
 }
@@ -44,8 +47,8 @@ export interface Services {
     await(): Promise<void>;
     import<K extends keyof AnyModules>(name: K): Promise<AnyModules[K]>;
     entries(): Iterable<{
-      options: { id: string; config?: unknown };
-      fiber?: { config?: unknown };
+      options: { id: string; name?: string; config?: unknown };
+      fiber?: { config?: unknown; dispose(): unknown };
     }>;
   };
   agents: {
@@ -59,6 +62,7 @@ export interface Services {
   };
   tools: {
     get(name: string, agent: Agent | undefined): Tool | undefined;
+    schemas(): { name: string }[];
     register<V>(tool: ToolDefinition<V>): Disposer;
     execute(call: Omit<ToolExecution, "token">): Promise<ToolResult>;
   };
@@ -96,7 +100,10 @@ export interface Services {
     stream(request: LlmRequest): AsyncIterable<LlmChunk>;
   };
   storageDomain: { open(domain: DomainSpec): Promise<Domain> };
-  workingDirectory: { get(session: Session): string };
+  workingDirectory: {
+    get(session: Session): string;
+    set(agent: Agent, path: string, signal: AbortSignal): Promise<string>;
+  };
   credentials: {
     describe(name: string): Promise<{ configured: boolean }>;
     resolve(name: string): Promise<{ value: string } | undefined>;
@@ -179,9 +186,9 @@ export const SEAMS: {
   loader: { await: 1, import: 1, entries: 1 },
   agents: { create: 1, resume: 1, get: 1 },
   agentDefaultModel: { currentSelection: 1, saveSelection: 1 },
-  tools: { get: 1, register: 1, execute: 1 },
+  tools: { get: 1, schemas: 1, register: 1, execute: 1 },
   sessionProjections: { snapshot: 1, onChanged: 1 },
-  fs: { resolve: 1, processPath: 1, stat: 1, lstat: 1, listDir: 1, readByteRange: 1 },
+  fs: { resolve: 1, processPath: 1, stat: 1, lstat: 1, listDir: 1, readByteRange: 1, writeText: 1 },
   jobs: { events: 1, readAt: 1, get: 1, kill: 1 },
   subagents: { interrupt: 1, drainChildren: 1, drainDescendants: 1, prompt: 1 },
   commands: { list: 1, execute: 1 },
@@ -194,7 +201,7 @@ export const SEAMS: {
     discoverModels: 1,
   },
   storageDomain: { open: 1 },
-  workingDirectory: { get: 1 },
+  workingDirectory: { get: 1, set: 1 },
   credentials: { describe: 1, resolve: 1, set: 1 },
   sessionQuery: {
     listSessions: 1,
@@ -244,11 +251,12 @@ export const WEB_SEAMS: { [S in keyof WebServices]: Record<keyof WebServices[S],
 };
 
 /** The plugin mounts terminals at their first use, so the handshake does not look for them. */
-export type AnyServices = Services & WebServices & { terminals: Terminals };
+export type AnyServices = Services & WebServices & ExtensionServices & { terminals: Terminals };
 
 export type AnyModules = Modules & {
   "@deepseek-ai/dsh-terminal": { TerminalSessionService: unknown };
   "@deepseek-ai/dsh-terminal-bash": unknown;
+  "@deepseek-ai/dsh-mcp-client": unknown;
 };
 
 export interface Terminals {
@@ -454,6 +462,13 @@ export interface FileSystem {
   lstat(path: string): Promise<FileInfo | undefined>;
   listDir(target: FileTarget): Promise<(FileInfo & { name: string; target: FileTarget })[]>;
   readByteRange(target: FileTarget, range: { offset: number; length: number }): Promise<Uint8Array>;
+  writeText(
+    target: FileTarget,
+    text: string,
+    expected: { kind: "createIfAbsent" } | { kind: "replaceIfVersion"; version: unknown },
+    signal: AbortSignal,
+    policy: unknown,
+  ): Promise<unknown>;
 }
 
 export interface FileTarget {
@@ -463,6 +478,7 @@ export interface FileTarget {
 export interface FileInfo {
   type: "file" | "directory" | "symlink" | "other";
   size?: number;
+  version?: unknown;
 }
 
 export interface Tool {

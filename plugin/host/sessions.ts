@@ -1,7 +1,7 @@
 // The sessions that the terminal has open.
 
 import { randomUUID } from "node:crypto";
-import type { CommandInfo, OpenSession, Route } from "../generated/protocol.ts";
+import type { CommandInfo, OpenSession, Preset, Route } from "../generated/protocol.ts";
 import { eventsOf, latestTurns } from "./history.ts";
 import type { Peer } from "./peer.ts";
 import type {
@@ -145,11 +145,24 @@ export class Sessions {
           hint: input?.hint ?? null,
         }))
         .concat(skills),
+      presets: presetsOf(this.#ctx),
       projections: need(this.#ctx, "sessionProjections").snapshot(agent.session).values,
       history: latestTurns(this.#ctx, agent.session),
       work: workEvents(agent.session),
     });
   }
+}
+
+function presetsOf(ctx: Context): Preset[] {
+  const presets = ctx.get("permissionPresets");
+  return (presets?.names ?? []).map((name) => {
+    const { sandbox, approval, description = "" } = presets?.resolve(name) ?? {};
+    return {
+      name,
+      description,
+      isSandboxed: sandbox !== "danger-full-access" && approval === "ask",
+    };
+  });
 }
 
 function routeOf({ provider, model, reasoningEffort }: Selection): Route {

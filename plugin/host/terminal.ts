@@ -2,13 +2,16 @@
 
 import { forwardAsks } from "./asks.ts";
 import { forwardBoards } from "./boards.ts";
+import { serveChanges } from "./changes.ts";
 import { forwardEvents } from "./events.ts";
 import { greeting } from "./greeting.ts";
 import { serveHistory } from "./history.ts";
 import { serveInstructions } from "./instructions.ts";
 import { watchKeys } from "./keys.ts";
+import { serveMcp } from "./mcp.ts";
 import { serveModels } from "./models.ts";
 import type { Peer } from "./peer.ts";
+import { servePlugins } from "./plugins.ts";
 import { serveRoutes } from "./routes.ts";
 import type { Context } from "./seams.ts";
 import { need } from "./services.ts";
@@ -47,4 +50,14 @@ export function serveTerminal(ctx: Context, peer: Peer): void {
   serveShell(ctx, peer, sessions);
   peer.serve("skills/list", ({ session }) => listSkills(ctx, sessions.get(session).agent));
   serveWork(ctx, peer);
+  serveChanges(ctx, peer, sessions);
+  serveMcp(ctx, peer);
+  servePlugins(ctx, peer);
+  peer.serve("worktree/create", async ({ session, name }, signal) => {
+    const { agent } = sessions.get(session);
+    return (await need(ctx, "worktrees").create(agent, name === null ? {} : { name }, signal)).path;
+  });
+  peer.serve("agent/move", ({ session, directory }, signal) =>
+    need(ctx, "workingDirectory").set(sessions.get(session).agent, directory, signal),
+  );
 }

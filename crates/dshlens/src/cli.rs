@@ -11,7 +11,8 @@ const EXAMPLES: &str = "\
 Examples:
   dshlens --demo                 try it, with no key
   dshlens \"why does CI fail?\"    start with a prompt
-  dshlens -C ~/shop --resume     pick an earlier session there";
+  dshlens -C ~/shop --resume     pick an earlier session there
+  git diff | dshlens -p review   run one task, with no terminal";
 
 const COMPLETIONS_EXAMPLES: &str = "\
 Examples:
@@ -35,7 +36,7 @@ enum Command {
     /// Turn a command's output into one card per root cause
     #[command(subcommand, after_help = crate::errors::EXAMPLES)]
     Errors(crate::errors::Command),
-    /// Show which instruction files DSH, Codex and Claude Code load, and why
+    /// Show which instruction files and skills each agent loads, and why
     Instructions(crate::instructions::Args),
     /// Open DSH's Web UI with the error HUD and the instruction comparison in it
     Web(crate::web::Args),

@@ -38,6 +38,7 @@ impl Args {
             patches: patches.collect::<Result<_>>()?,
             program: std::path::absolute(self.program()?)?,
             home: profile::dsh_home().context(NO_HOME)?,
+            profile: profile::NAME.to_owned(),
             cwd,
             environment: None,
         })
@@ -45,7 +46,9 @@ impl Args {
 
     fn program(&self) -> Result<PathBuf> {
         let data = folders::data().context(NO_HOME)?;
-        match install::find(self.dsh.as_deref(), &data)? {
+        let found = install::find(self.dsh.as_deref(), &data)?;
+        found.passed_over.iter().for_each(|line| tell(line));
+        match found.program {
             Some(program) => Ok(program),
             None => self.install(&install::own_copy(&data)),
         }

@@ -9,6 +9,7 @@ mod instructions;
 mod integrations;
 mod logging;
 mod output;
+mod print;
 mod signals;
 mod terminal;
 mod web;

@@ -5,9 +5,11 @@ use std::process::ExitCode;
 use std::time::Duration;
 
 use anyhow::{Context, Result, bail, ensure};
-use dshlens_harness::SessionId;
 use dshlens_harness::launch::Launch;
+use dshlens_harness::log::Store;
 use dshlens_harness::protocol::{Call, Hello};
+use dshlens_harness::{SessionId, profile};
+use dshlens_lens::start_flags::StartFlags;
 use dshlens_term::tty;
 use dshlens_tui::{Draft, Ending, Options, Report, Start};
 
@@ -33,20 +35,61 @@ pub(crate) struct Args {
     #[arg(long, value_name = "ID", num_args = 0..=1)]
     resume: Option<Option<String>>,
 
+    /// Continue the last session in this directory
+    #[arg(short = 'c', long = "continue", conflicts_with = "resume")]
+    continues: bool,
+
+    /// Use this model, as MODEL or PROVIDER/MODEL, and leave the default as it is
+    #[arg(long, value_name = "MODEL")]
+    model: Option<String>,
+
+    /// Start with this preset, such as read-only
+    #[arg(long, value_name = "PRESET")]
+    permission: Option<String>,
+
+    /// Attach an image to the first prompt; may be repeated
+    #[arg(long, value_name = "FILE")]
+    image: Vec<PathBuf>,
+
+    /// Work in a new git worktree; --worktree=NAME names its branch
+    #[arg(long, value_name = "NAME", num_args = 0..=1, require_equals = true)]
+    worktree: Option<Option<String>>,
+
+    /// The DSH profile that holds the settings, routes and plugins
+    #[arg(long, value_name = "NAME", default_value = profile::NAME, value_parser = profile_name)]
+    profile: String,
+
+    /// Run one task and print the reply; what is piped in is added to the prompt
+    #[arg(short = 'p', long)]
+    print: bool,
+
+    /// With --print, print JSON
+    #[arg(long, requires = "print")]
+    json: bool,
+
     /// Try dshlens without a key: real DSH and a scripted model, in a scratch folder
-    #[arg(long, conflicts_with_all = ["resume", "directory"])]
+    #[arg(long, conflicts_with_all = ["resume", "continues", "directory", "print", "worktree"])]
     demo: bool,
 
     #[command(flatten)]
     dsh: dsh::Args,
 }
 
+fn profile_name(name: &str) -> Result<String, &'static str> {
+    let is_plain =
+        !name.is_empty() && name.chars().all(|c| c.is_ascii_alphanumeric() || "-_".contains(c));
+    is_plain.then(|| name.to_owned()).ok_or("use letters, digits and hyphens")
+}
+
 impl Args {
     pub(crate) fn run(self) -> Result<ExitCode> {
+        if self.print {
+            return crate::print::run(self.options()?, self.json);
+        }
         if let Some(reason) = tty::unusable() {
             bail!(
                 "{reason}, and dshlens is interactive. Run it in a terminal (over ssh, add -t); for \
-                 one unattended task there is `dsh headless`"
+                 one unattended task there is --print"
             );
         }
         let options = self.options()?;
@@ -73,10 +116,17 @@ impl Args {
             ),
             Err(_) => Hello::DEADLINE,
         };
+        let launch = Launch { profile: self.profile.clone(), ..self.dsh.launch(cwd)? };
         Ok(Options {
-            launch: self.dsh.launch(cwd)?,
+            flags: StartFlags {
+                model: self.model.clone(),
+                permission: self.permission.clone(),
+                images: self.image.iter().map(std::path::absolute).collect::<Result<_, _>>()?,
+                worktree: self.worktree.clone(),
+            },
             handshake_deadline,
             start: match &self.resume {
+                None if self.continues => Start::Resume(last_session(&launch)?),
                 None => Start::New,
                 Some(None) => Start::Browse,
                 Some(Some(id)) => Start::Resume(SessionId(id.clone())),
@@ -88,6 +138,7 @@ impl Args {
             state_folder: folders::state(),
             demo: false,
             yes: self.dsh.yes,
+            launch,
         })
     }
 
@@ -115,10 +166,16 @@ impl Args {
         let flags = directory.into_iter().chain(program).chain(patches);
         let words =
             flags.flat_map(|(flag, path)| [flag.to_owned(), path.to_string_lossy().into_owned()]);
-        shell_words::join(
-            ["dshlens", "--resume", &session.0].map(str::to_owned).into_iter().chain(words),
-        )
+        let profile =
+            (self.profile != profile::NAME).then(|| format!("--profile={}", self.profile));
+        let start = ["dshlens", "--resume", &session.0].map(str::to_owned);
+        shell_words::join(start.into_iter().chain(words).chain(profile))
     }
+}
+
+fn last_session(launch: &Launch) -> Result<SessionId> {
+    let last = Store::last_active(Store::in_home(&launch.home).sessions_in(&launch.cwd))?;
+    Ok(last.context("there is no session to continue in this directory")?.0.header.id)
 }
 
 fn run_demo(options: Options) -> Result<ExitCode> {

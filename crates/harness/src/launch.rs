@@ -14,11 +14,14 @@ use std::time::{Duration, Instant};
 use rustix::process::{Pid, Signal};
 
 use crate::link::{Incoming, Link};
-use crate::profile;
+pub use crate::start_up::refusal_of_env_file;
+use crate::{profile, start_up};
 
 const KEPT_STDERR_BYTES: usize = 4096;
 /// DSH needs some 0.3 s to flush its logs and end its jobs, and allows itself 5 s.
 const EXIT_GRACE: Duration = Duration::from_secs(6);
+/// For a DSH that is not in the disk's cache yet, on a busy machine.
+const FIRST_START: Duration = Duration::from_secs(30);
 /// The plugin turns this into an orderly exit, and it ends a DSH without the plugin outright.
 /// Not SIGTERM: on top of a closed pipe, DSH takes that as an order to skip its clean-up.
 const STOP: Signal = Signal::HUP;
@@ -31,6 +34,8 @@ const NATIVE_CACHE: &str = "PKG_NATIVE_CACHE_PATH";
 pub struct Launch {
     pub program: PathBuf,
     pub home: PathBuf,
+    /// The terminal's profile.
+    pub profile: String,
     pub cwd: PathBuf,
     /// Absolute paths.
     pub patches: Vec<PathBuf>,
@@ -65,8 +70,8 @@ pub struct WebUi {
 impl Launch {
     /// Call this from a thread that lives as long as DSH should: Linux ties the child to it.
     pub fn start(&self, wake: impl Fn() + Send + 'static) -> Result<Dsh, Error> {
-        let own_patch = profile::prepare(&self.home)?;
-        let command = self.in_profile(profile::NAME, Some(&own_patch));
+        let own_patches = profile::prepare(&self.home, &self.profile)?;
+        let command = self.in_profile(&self.profile, &own_patches);
         tracing::debug!(
             "starting {} {:?}",
             self.program.display(),
@@ -96,7 +101,7 @@ impl Launch {
         open_browser: bool,
     ) -> Result<WebUi, Error> {
         profile::ensure_writable(&self.home, profile)?;
-        let mut command = self.in_profile(profile, None);
+        let mut command = self.in_profile(profile, &[]);
         command.args(port.iter().flat_map(|port| ["--port".to_owned(), port.to_string()]));
         command.args((!open_browser).then_some("--no-open"));
         let child = command.env(LIFELINE, "stdin").stdin(Stdio::piped()).spawn();
@@ -113,6 +118,10 @@ impl Launch {
         output.status.success().then_some(()).ok_or_else(|| Error::NoWebProfile(complaint()))
     }
 
+    pub fn profile_folder(&self) -> PathBuf {
+        self.home.join("profiles").join(&self.profile)
+    }
+
     /// What `dsh --version` prints, for a DSH that never reached the handshake.
     pub fn version(&self) -> Option<String> {
         self.version_within(EXIT_GRACE)
@@ -122,10 +131,10 @@ impl Launch {
         printed_version(self.command(), deadline)
     }
 
-    fn in_profile(&self, name: &str, own_patch: Option<&PathBuf>) -> Command {
+    fn in_profile(&self, name: &str, own_patches: &[PathBuf]) -> Command {
         let mut command = self.command();
         command.args(["--profile", name]);
-        for patch in own_patch.into_iter().chain(&self.patches) {
+        for patch in own_patches.iter().chain(&self.patches) {
             command.arg("--patch").arg(patch);
         }
         // So that a writable DSH_HOME is all that a read-only home needs.
@@ -169,6 +178,12 @@ impl Dsh {
         terminate(&mut self.child).inspect(|status| tracing::debug!("DSH ended: {status}"))
     }
 
+    /// What DSH has written to stderr so far, without stack traces. Ask after the handshake.
+    pub fn warnings(&self) -> Vec<String> {
+        let mut tail = self.stderr.lock().unwrap_or_else(PoisonError::into_inner);
+        start_up::warnings(&String::from_utf8_lossy(tail.make_contiguous()))
+    }
+
     /// The end of what DSH wrote to stderr. Complete once it has stopped.
     pub fn complaints(&self) -> String {
         wait_until(Duration::from_millis(200), || self.stderr_reader.is_finished());
@@ -202,14 +217,33 @@ pub fn version_of(program: &Path) -> Option<String> {
     printed_version(command, EXIT_GRACE)
 }
 
-fn printed_version(mut command: Command, deadline: Duration) -> Option<String> {
+/// The same for DSH, which prints its version and nothing else. Debian's `dsh` is another program.
+pub(crate) fn harness_version(program: &Path) -> Option<String> {
+    let mut command = Command::new(program);
+    detach(&mut command);
+    let printed = version_output(command, FIRST_START)?;
+    Some(printed.trim().to_owned())
+        .filter(|text| is_version(text) && !text.contains(char::is_whitespace))
+}
+
+fn is_version(word: &str) -> bool {
+    word.starts_with(|first: char| first.is_ascii_digit())
+}
+
+fn printed_version(command: Command, deadline: Duration) -> Option<String> {
+    version_output(command, deadline)?
+        .split_whitespace()
+        .find(|word| is_version(word))
+        .map(str::to_owned)
+}
+
+fn version_output(mut command: Command, deadline: Duration) -> Option<String> {
     command.arg("--version").stdin(Stdio::null()).stdout(Stdio::piped()).stderr(Stdio::null());
     let mut child = command.spawn().ok()?;
     end(&mut child, deadline).filter(ExitStatus::success)?;
     let mut printed = String::new();
     child.stdout.take()?.take(64).read_to_string(&mut printed).ok()?;
-    let is_version = |word: &&str| word.starts_with(|first: char| first.is_ascii_digit());
-    printed.split_whitespace().find(is_version).map(str::to_owned)
+    Some(printed)
 }
 
 fn terminate(child: &mut Child) -> Option<ExitStatus> {

@@ -8,6 +8,7 @@ pub mod launch;
 pub mod link;
 pub mod log;
 mod manifest;
+pub mod mcp;
 mod old_settings;
 mod pending;
 pub mod pin;
@@ -16,6 +17,7 @@ pub mod projection;
 pub mod protocol;
 pub mod question_cards;
 pub mod shell;
+mod start_up;
 #[cfg(any(test, feature = "typescript"))]
 pub mod typescript;
 pub mod web;

@@ -15,6 +15,12 @@ pub const NAME: &str = "dshlens";
 pub(crate) const PACKAGE: &str = "dshlens-plugin";
 pub(crate) const MANIFEST: &str = "package.json";
 
+/// DSH makes these itself, each with an app.
+const SHIPPED: [&str; 5] = ["acp", "headless", "sdk", "sdk-minimal", "web"];
+/// Bundles that take DSH's input and output for themselves.
+const APPS: [&str; 5] =
+    ["/dsh-acp-app", "/dsh-headless", "/dsh-sdk-app", "/dsh-sdk-minimal", "/dsh-web-app"];
+
 const PACKAGE_FILES: &[(&str, &str)] = &[
     ("package.json", include_str!("../../../plugin/package.json")),
     ("cordis.patch.yml", include_str!("../../../plugin/cordis.patch.yml")),
@@ -28,8 +34,19 @@ pub enum Error {
     Write { path: PathBuf, cause: io::Error },
     #[error("{} is not a profile manifest ({reason}); mend it, or delete it to get a new one", .path.display())]
     Manifest { path: PathBuf, reason: String },
+    #[error("{} cannot be read ({reason}); mend it or delete it", .path.display())]
+    Patch { path: PathBuf, reason: String },
+    #[error(
+        "the profile {0} runs an app of its own, and cannot run the terminal too; name another, or a new one"
+    )]
+    HasApp(String),
     #[error("{} is from a newer dshlens; upgrade this one, or run `dshlens web --uninstall` first", .path.display())]
     Newer { path: PathBuf },
+}
+
+/// Whether the text names a bundle that cannot run beside the terminal.
+pub fn is_app(text: &str) -> bool {
+    APPS.iter().any(|app| text.contains(app))
 }
 
 fn next_step(cause: &io::Error) -> &'static str {
@@ -68,10 +85,14 @@ pub(crate) fn try_writing(folder: &Path) -> Result<(), Error> {
         .map_err(|cause| Error::Write { path: path.to_owned(), cause })
 }
 
-/// Brings the profile up to date and returns the patch that makes it a terminal's.
-pub(crate) fn prepare(home: &Path) -> Result<PathBuf, Error> {
-    ensure_writable(home, NAME)?;
-    let profile = home.join("profiles").join(NAME);
+/// Brings the profile up to date and returns the patches that make it a terminal's.
+pub(crate) fn prepare(home: &Path, name: &str) -> Result<Vec<PathBuf>, Error> {
+    ensure_writable(home, name)?;
+    let profile = home.join("profiles").join(name);
+    let manifest = read_manifest(&profile)?.unwrap_or_default();
+    if SHIPPED.contains(&name) || is_app(&manifest) {
+        return Err(Error::HasApp(name.to_owned()));
+    }
     add_plugin(&profile)?;
     let mut rows = vec![
         // Reloading on a changed file would break a copy that is already running.
@@ -80,13 +101,16 @@ pub(crate) fn prepare(home: &Path) -> Result<PathBuf, Error> {
         json!({"insert": [{"id": "tool-ask-user", "name": "@deepseek-ai/dsh-tool-ask-user"}]}),
         // Tells the model what `@path` means.
         json!({"insert": [{"id": "file-reference-local", "name": "@deepseek-ai/dsh-file-reference-local"}]}),
+        json!({"insert": [{"id": "workspace-changes", "name": "@deepseek-ai/dsh-workspace-changes"}]}),
+        json!({"insert": [{"id": "dshlens-worktrees", "name": "@deepseek-ai/dsh-experimental-worktree"}]}),
     ];
     if old_settings::exist_in(home) {
         rows.extend(old_settings::redirect_to(&profile.join(".dshlens"))?);
     }
     let patch = profile.join("terminal.patch.json");
     write_if_changed(&patch, &format!("{:#}\n", Value::Array(rows)))?;
-    Ok(patch)
+    let servers = Some(profile.join(crate::mcp::PATCH_FILE)).filter(|file| file.is_file());
+    Ok([patch].into_iter().chain(servers).collect())
 }
 
 /// Copies the plugin in and lists it as a bundle, which needs no package manager.

@@ -30,7 +30,7 @@ pub(crate) fn for_skip(start: Start, agent: Agent, skipped: &Skipped) -> Option<
         }
         Reason::SwitchedOff => "put a CLAUDE.md beside it that holds the line `@AGENTS.md`",
         Reason::External if is_import && skipped.path.ends_with("AGENTS.md") => {
-            "remove the CLAUDE files that only import AGENTS.md, which then loads from every directory; or copy its text into the importing file"
+            "remove the CLAUDE files that only import AGENTS.md, or copy its text into the importing file"
         }
         Reason::External if is_import => "copy its text into the importing file",
         Reason::External => "put the file itself in place of the link",

@@ -33,6 +33,13 @@ impl FrontMatter {
         })
     }
 
+    /// What follows `key:` on its line, which some agents take where the YAML is broken.
+    pub(crate) fn line_value(&self, key: &str) -> Option<&str> {
+        let mut lines = self.yaml.as_ref()?.lines().rev();
+        let value = lines.find_map(|line| line.trim().strip_prefix(key)?.strip_prefix(':'))?;
+        Some(value.trim().trim_matches(['"', '\'']))
+    }
+
     fn parse(text: &str) -> Self {
         let Some((yaml, _)) = split(text) else {
             return Self { is_misplaced: misplaced(text).is_some(), ..Self::default() };

@@ -3,12 +3,15 @@
 
 pub mod boards;
 pub mod export;
+pub mod git;
 pub mod instructions;
 pub mod own_command;
 mod session;
+pub mod start_flags;
 mod tail;
 pub mod terminal_runs;
 pub mod transcript;
+pub mod undo;
 pub mod web;
 pub mod work;
 

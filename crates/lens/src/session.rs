@@ -4,11 +4,14 @@ use dshlens_harness::SessionId;
 use dshlens_harness::event::{Body, UserMessage, text_of};
 use dshlens_harness::projection::Projections;
 use dshlens_harness::protocol::{
-    CommandInfo, Delivery, Message, Notification, Opened, Presented, Route,
+    CommandInfo, Delivery, Message, Notification, Opened, Presented, Preset, Route, TurnChanges,
 };
 
 use crate::transcript::{Entry, Transcript};
+use crate::undo::Plan;
 use crate::work::Work;
+
+const MAX_CHANGED_TURNS: usize = 200;
 
 pub struct Session {
     pub id: SessionId,
@@ -16,11 +19,16 @@ pub struct Session {
     pub route: Route,
     pub running: bool,
     pub commands: Vec<CommandInfo>,
+    pub presets: Vec<Preset>,
     pub projections: Projections,
     pub transcript: Transcript,
     /// The Markdown of the latest message that had any text.
     pub last_reply: String,
     pub work: Work,
+    /// The latest turns that changed files, oldest first. Harness forgets them with the session.
+    pub changes: Vec<TurnChanges>,
+    /// What `/undo` has done and `/redo` can take back, oldest first.
+    pub undone: Vec<Plan>,
     /// Prompts that are queued, or that a turn has taken and not logged yet.
     waiting: Vec<Queued>,
 }
@@ -43,6 +51,9 @@ impl Session {
             route: opened.route,
             running: opened.running,
             commands: opened.commands,
+            presets: opened.presets,
+            changes: Vec::new(),
+            undone: Vec::new(),
             projections: Projections::default(),
             transcript: Transcript::default(),
             last_reply: String::new(),
@@ -73,6 +84,11 @@ impl Session {
             Notification::JobOutput(output) if output.session == self.id => {
                 self.transcript.job_output(output)
             }
+            Notification::Changes(changes) if changes.session == self.id => {
+                self.changes.retain(|earlier| earlier.turn != changes.turn);
+                self.changes.drain(..(self.changes.len() + 1).saturating_sub(MAX_CHANGED_TURNS));
+                self.changes.extend((changes.total > 0).then(|| (**changes).clone()));
+            }
             Notification::Status(status) if status.session == self.id => {
                 self.running = status.running
             }
@@ -85,6 +101,13 @@ impl Session {
             _ => {}
         }
         Vec::new()
+    }
+
+    /// The turns whose changes have not been taken back, oldest first.
+    pub fn standing_changes(&self) -> impl DoubleEndedIterator<Item = &TurnChanges> {
+        self.changes
+            .iter()
+            .filter(|it| !self.undone.iter().any(|plan| plan.turns.contains(&it.turn)))
     }
 
     /// The person's prompts that are not in the transcript yet, oldest first.

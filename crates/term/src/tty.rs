@@ -19,8 +19,9 @@ use signal_hook::consts::{SIGHUP, SIGINT, SIGQUIT, SIGTERM, SIGWINCH};
 use crate::Size;
 
 /// Bracketed paste, then both ways of telling shift-enter from enter: kitty's and xterm's.
-const ENTER_MODES: &str = "\x1b[?2004h\x1b[>5u\x1b[>4;1m";
-const LEAVE_MODES: &str = "\x1b[>4m\x1b[<u\x1b[?2004l\x1b[?7h\x1b[?25h\x1b[0m";
+/// The window's title is saved first, and restored last.
+const ENTER_MODES: &str = "\x1b[22;2t\x1b[?2004h\x1b[>5u\x1b[>4;1m";
+const LEAVE_MODES: &str = "\x1b[>4m\x1b[<u\x1b[?2004l\x1b[?7h\x1b[?25h\x1b[0m\x1b[23;2t";
 const ENDING_SIGNALS: [i32; 4] = [SIGTERM, SIGHUP, SIGINT, SIGQUIT];
 
 pub struct Tty {
@@ -112,6 +113,15 @@ impl Tty {
 
     pub fn ring_bell(&mut self) -> io::Result<()> {
         self.write("\x07")
+    }
+
+    pub fn set_title(&mut self, title: &str) -> io::Result<()> {
+        self.write(&format!("\x1b]2;{}\x1b\\", crate::text::visible(title)))
+    }
+
+    /// Scrolls all that is above the cursor into the history. Erasing it would lose it there.
+    pub fn clear(&mut self) -> io::Result<()> {
+        self.write(&format!("{}\x1b[H", "\n".repeat(self.size().rows.saturating_sub(1))))
     }
 
     /// Asks the terminal to set the clipboard, which works over ssh too. It gives no answer.

@@ -6,6 +6,7 @@
 mod app;
 mod asks;
 mod cards;
+mod changes;
 mod commands;
 mod composer;
 mod context;
@@ -31,6 +32,7 @@ use std::time::Duration;
 pub use app::run;
 use dshlens_harness::SessionId;
 use dshlens_harness::launch::Launch;
+use dshlens_lens::start_flags::StartFlags;
 
 #[derive(Clone)]
 pub struct Options {
@@ -38,6 +40,7 @@ pub struct Options {
     pub handshake_deadline: Duration,
     pub start: Start,
     pub prompt: Option<String>,
+    pub flags: StartFlags,
     /// Where drafts and the prompt history are kept.
     pub state_folder: Option<PathBuf>,
     /// The model is scripted, and its commands are fixed.

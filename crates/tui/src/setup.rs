@@ -1,6 +1,8 @@
-//! What is checked before the first prompt goes out: the sandbox, then the key.
+//! What is checked before the first prompt goes out: the flags, the sandbox, then the key.
 
 use dshlens_harness::protocol::{CheckKey, CheckSandbox, RunCommand, Secret, StoreKey};
+
+use dshlens_lens::start_flags::StartFlags;
 
 use crate::Ending;
 use crate::context::{Action, Context};
@@ -10,6 +12,31 @@ const UNCONFINED: &str = "danger-full-access";
 const NO_SANDBOX: &str = "This system has no sandbox that DSH can use";
 
 pub(crate) fn check(cx: &mut Context) {
+    crate::commands::mcp::warn_of_failures(cx);
+    let flags = cx.options.flags.clone();
+    let Some(session) = cx.session.as_ref().filter(|_| flags != StartFlags::default()) else {
+        return check_sandbox(cx);
+    };
+    let (id, presets) = (session.id.clone(), session.presets.clone());
+    cx.in_background(
+        move |link| link.map(|link| flags.apply(&link, &id, &presets)),
+        |cx, applied| match applied {
+            None => {}
+            Some(Err(cause)) => cx.push(Action::End(Ending::Failed(cause))),
+            Some(Ok(applied)) => {
+                applied.route.into_iter().for_each(|route| cx.push(Action::SetRoute(route)));
+                applied
+                    .worktree
+                    .iter()
+                    .for_each(|path| crate::commands::worktrees::announce(cx, path));
+                cx.push(Action::AttachToUnsent(applied.images));
+                check_sandbox(cx);
+            }
+        },
+    );
+}
+
+fn check_sandbox(cx: &mut Context) {
     cx.try_call(&CheckSandbox {}, |cx, confines| {
         let wanted = cx.permission_preset() != Some(UNCONFINED);
         match confines {

@@ -1,9 +1,9 @@
 //! The status line. As it narrows, segments drop whole, the least important first.
 
-use dshlens_lens::Session;
+use dshlens_lens::{Session, git};
 use dshlens_term::{Line, Role};
 
-use crate::context::{Phase, State};
+use crate::context::{Action, Context, Phase, State};
 use crate::{errors, format, work};
 
 /// Lower ranks stay longer.
@@ -32,7 +32,7 @@ pub(crate) fn line(state: &State, facts: Facts) -> Line {
         let work = if fits { work } else { format!("{} running", state.work_counts().total()) };
         segments.push(segment(0, work, Role::Accent));
         if !facts.has_view {
-            segments.push(segment(2, "/work", Role::Muted));
+            segments.push(segment(5, "/work", Role::Muted));
         }
     }
     if state.options.demo {
@@ -42,7 +42,31 @@ pub(crate) fn line(state: &State, facts: Facts) -> Line {
         segments.extend(session_segments(session));
     }
     segments.extend(errors::health(state).map(|(rank, text, role)| segment(rank, text, role)));
+    segments.extend(state.session.as_ref().map(|_| segment(6, place(state), Role::Muted)));
     join(segments, state.size.text_width())
+}
+
+/// The folder that the agent works in, with its branch.
+fn place(state: &State) -> String {
+    let directory = state.working_directory();
+    let folder = directory.file_name().unwrap_or(directory.as_os_str()).to_string_lossy();
+    match &state.branch {
+        Some(branch) if *branch != folder => format!("{folder} ({branch})"),
+        _ => folder.into_owned(),
+    }
+}
+
+pub(crate) fn find_branch(cx: &mut Context) {
+    let directory = cx.working_directory();
+    cx.in_background(
+        move |_| git::branch(&directory),
+        |cx, branch| cx.push(Action::SetBranch(branch)),
+    );
+}
+
+pub(crate) fn window_title(state: &State) -> String {
+    let title = state.session.as_ref().and_then(|session| session.projections.title.clone());
+    format!("{} · dshlens", title.unwrap_or_else(|| place(state)))
 }
 
 fn summary(state: &State, facts: Facts) -> (&'static str, Role) {
@@ -59,7 +83,7 @@ fn summary(state: &State, facts: Facts) -> (&'static str, Role) {
 
 fn session_segments(session: &Session) -> Vec<Segment> {
     let state = &session.projections;
-    let mut segments = vec![segment(3, &session.route.model, Role::Muted)];
+    let mut segments = vec![segment(5, &session.route.model, Role::Muted)];
     if let Some(preset) = state.permissions.as_ref().map(|permissions| &permissions.current_value) {
         let (rank, role) =
             if preset.starts_with("danger") { (1, Role::Warning) } else { (4, Role::Muted) };
@@ -76,7 +100,7 @@ fn session_segments(session: &Session) -> Vec<Segment> {
         segments.push(segment(rank, format!("{percent}% context"), role));
     }
     if state.plan.is_some_and(|plan| plan.active) {
-        segments.push(segment(2, "plan mode", Role::Accent));
+        segments.push(segment(1, "plan mode", Role::Accent));
     }
     if let Some(goal) = state.goal.as_ref().map(|state| &state.goal) {
         segments.push(segment(2, format!("goal {}", goal.phase), Role::Accent));
@@ -99,5 +123,24 @@ fn join(mut segments: Vec<Segment>, width: usize) -> Line {
             Some(least) if line.width() > width => drop(segments.remove(least)),
             _ => return line,
         }
+    }
+}
+
+#[cfg(test)]
+mod tests {
+    use serde_json::json;
+
+    use super::*;
+    use crate::testing::Bench;
+
+    #[test]
+    fn the_place_is_shown_and_goes_before_a_mode_does() {
+        let mut bench = Bench::new();
+        bench.session().cwd = "/work/shop".into();
+        bench.session().projections.set("plan", json!({"active": true}));
+        bench.state.branch = Some("main".into());
+        assert!(line(&bench.state, Facts::default()).text().ends_with("plan mode · shop (main)"));
+        bench.state.size.columns = 20;
+        assert_eq!(line(&bench.state, Facts::default()).text(), "idle · plan mode");
     }
 }

@@ -26,6 +26,7 @@ impl Bench {
     /// An idle session `s1` in `/project`, in a window of 80 by 24.
     pub(crate) fn new() -> Self {
         let launch = Launch {
+            profile: "dshlens".into(),
             program: "dsh".into(),
             home: "/nowhere".into(),
             cwd: "/project".into(),
@@ -37,6 +38,7 @@ impl Bench {
             handshake_deadline: Duration::ZERO,
             start: Start::New,
             prompt: None,
+            flags: Default::default(),
             state_folder: None,
             demo: false,
             yes: false,

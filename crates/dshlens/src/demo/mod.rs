@@ -64,6 +64,7 @@ impl Demo {
             launch: Launch {
                 program: usual.launch.program,
                 home: self.root.join("dsh"),
+                profile: usual.launch.profile,
                 cwd: self.root.join("shop"),
                 patches: patches.collect(),
                 environment: Some(environment),

@@ -27,6 +27,8 @@ percent = COUPONS.get(coupon, 0)
 
 I knew how to run the tests from `AGENTS.md`. Claude Code would not: `/instructions` shows why.
 
+`/diff` shows my change, and `/undo` takes it back.
+
 A reviewer and a soak test are still running: watch them with `/work`.
 
 That is the end of my script. Type `/` to look around, or `/exit` to leave.

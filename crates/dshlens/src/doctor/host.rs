@@ -17,12 +17,17 @@ use dshlens_project::folders;
 
 const NEED_DSH: [&str; 5] = ["dsh", "profile", "seams", "sandbox", "key"];
 
+const CHECK_PATCHES: &str = "Check the cordis.patch.yml files in DSH's home and in the profile.";
+
 pub(super) fn checks(flag: Option<&Path>) -> Result<Vec<Check>> {
     let home = profile::dsh_home().context(NO_HOME)?;
-    let mut checks = match install::find(flag, &folders::data().context(NO_HOME)?) {
+    let found = install::find(flag, &folders::data().context(NO_HOME)?);
+    let passed_over = found.as_ref().ok().and_then(|found| found.passed_over.clone());
+    let mut checks = match found.map(|found| found.program) {
         Ok(Some(program)) => {
             let (program, cwd) = (std::path::absolute(program)?, std::env::current_dir()?);
             of_running(&Launch {
+                profile: profile::NAME.to_owned(),
                 program,
                 home: home.clone(),
                 cwd,
@@ -38,13 +43,14 @@ pub(super) fn checks(flag: Option<&Path>) -> Result<Vec<Check>> {
             vec![Check::new("dsh", Status::Failed, error.to_string()).fix("Correct the path.")]
         }
     };
-    for name in &NEED_DSH[checks.len()..] {
+    for name in NEED_DSH.iter().skip(checks.len()) {
         checks.push(Check::new(
             name,
             Status::Unavailable,
             "not checked, because of the failure above",
         ));
     }
+    checks.extend(passed_over.map(|line| Check::new("dsh-on-path", Status::Note, line)));
     checks.push(web_plugin(&WebProfile::in_home(&home)));
     Ok(checks)
 }
@@ -89,14 +95,19 @@ fn of_running(launch: &Launch) -> Vec<Check> {
         Ok(greeting) if greeting.refusal().is_some() => {
             checks.push(seams(&greeting).fix(other_dsh))
         }
-        Ok(greeting) => checks.extend([seams(&greeting), sandbox(&dsh.link), key(&dsh.link)]),
+        Ok(greeting) => {
+            checks.extend([seams(&greeting), sandbox(&dsh.link), key(&dsh.link)]);
+            if let warnings @ [_, ..] = dsh.warnings().as_slice() {
+                checks.push(
+                    Check::new("start-up", Status::Warning, warnings.join("\n")).fix(CHECK_PATCHES),
+                );
+            }
+        }
         Err(error) => {
             dsh.stop();
             let detail = format!("the handshake failed: {error}\n{}", dsh.complaints());
-            checks.push(
-                Check::new("seams", Status::Failed, detail)
-                    .fix("Check the cordis.patch.yml files in DSH's home and in the profile."),
-            );
+            let fix = launch::refusal_of_env_file(&detail).unwrap_or(CHECK_PATCHES.to_owned());
+            checks.push(Check::new("seams", Status::Failed, detail).fix(fix));
         }
     }
     checks

@@ -122,7 +122,9 @@ fn summary(column: &AgentReport) -> Vec<String> {
         let figures: String = bytes.into_iter().chain(budget.or(no_budget)).collect();
         lines.push(counted(column.sources.len(), "file", "files") + &figures);
         let tokens = column.estimated_tokens.filter(|&tokens| tokens > 0);
-        lines.extend(tokens.map(|tokens| format!("about {} tokens at the start", grouped(tokens))));
+        lines.extend(tokens.map(|tokens| {
+            format!("about {} at the start", counted(tokens as usize, "token", "tokens"))
+        }));
     }
     if let Some(run) = &column.run {
         let version = run.version.as_ref().map(|version| format!(", version {version}"));

@@ -146,7 +146,7 @@ fn reads_nothing_but_what_decides_discovery_and_that_once() {
         "/home/dev/.codex/auth.json",
         "/home/dev/.claude/.credentials.json",
         "/home/dev/.dsh/.credentials.yaml",
-        "/home/dev/repo/.env",
+        "/home/dev/repo/.env.local",
     ];
     let host = Elsewhere::with(
         &[&secrets.map(|path| (path, "key"))[..], &[("/home/dev/repo/AGENTS.md", "a")]].concat(),
@@ -160,7 +160,7 @@ fn a_file_that_may_not_be_read_is_a_finding() {
     let report = Elsewhere::with(&[("/home/dev/repo/AGENTS.md", LOCKED)]).report(None);
     assert_eq!(
         (report.findings[0].code, &report.findings[0].agents[..]),
-        (Code::Unreadable, Agent::ALL)
+        (Code::Unreadable, &Agent::ALL[..3])
     );
 }
 

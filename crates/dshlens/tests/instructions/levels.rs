@@ -164,8 +164,8 @@ fn gits_own_formats_are_read_as_git_reads_them() {
         ("AGENTS.md", "a"),
         ("CLAUDE.md", "a"),
         (".gitignore", "v[[:digit:]]/\n"),
-        ("v1/CLAUDE.md", "@gone.md"),
-        ("v2/CLAUDE.md", "@gone.md"),
+        ("v1/CLAUDE.md", "@../gone.md"),
+        ("v2/CLAUDE.md", "@../gone.md"),
     ]);
     assert_eq!(findings(&project), [""; 0]);
     project.git(&["add", "--force", "."]);

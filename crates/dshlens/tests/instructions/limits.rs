@@ -23,9 +23,9 @@ fn a_fifo_in_any_place_is_reported_and_never_opened() {
     let expected = [
         "config-broken",
         "agent-cannot-start",
-        "agent-gets-nothing",
         "import-broken",
         "unreadable",
+        "agent-gets-nothing",
         "unreadable",
     ];
     assert_eq!(each(&project.json(&[])["findings"], "code"), expected);

@@ -197,7 +197,7 @@ fn codex_text_that_matches_no_file_leaves_that_file_unknown() {
     let project = with_codex(CODEX);
     project.write("AGENTS.md", "Rewritten.\n");
     let text = project.text(&["--observed", "-C", "pkg", "--agent", "codex"]);
-    assert!(text.contains("\nAGENTS.md           unknown\npkg/AGENTS.md       2\n"), "{text}");
+    assert!(text.contains("\nAGENTS.md           unknown\npkg/AGENTS.md       2 "), "{text}");
     assert!(text.contains("42 bytes of the recorded text match no file"), "{text}");
 }
 
@@ -245,14 +245,14 @@ fn claude_shows_the_run_and_what_changed_since() {
     let expected = "\
 Starting in ~/work/repo
 
-                                       Claude Code
-                                       observed
-~/.claude/CLAUDE.md                    1
+                                       Claude Code  tokens
+                                       observed     (est.)
+~/.claude/CLAUDE.md                    1            7
 ~/.claude/projects/*/memory/MEMORY.md  4 changed
-CLAUDE.md                              2
-.claude/rules/rust.md                  6
+CLAUDE.md                              2            15
+.claude/rules/rust.md                  6            3
 docs/style.md                          3 changed
-pkg/CLAUDE.md                          5
+pkg/CLAUDE.md                          5            11
 
 Claude Code  6 files, 177 bytes
              session 0bd50423-92ae-4e6e-91c7-2c9ed31ce906, version 2.1.358, last active 2026-12-25T09:18:13Z

@@ -16,25 +16,28 @@ fn prints_the_matrix_the_budgets_and_the_findings() {
     let expected = "\
 Starting in ~/work/repo/pkg
 
-                       DSH          Codex        Claude Code
-                       predicted    predicted    predicted
-~/.codex/AGENTS.md     absent       1            absent
-AGENTS.md              1            2 cut        absent
-CLAUDE.md              2            absent       1
-.claude/rules/rust.md  absent       absent       deferred
+                       DSH        Codex      Claude Code  tokens
+                       predicted  predicted  predicted    (est.)
+~/.codex/AGENTS.md     absent     1          absent       3
+AGENTS.md              1          2 cut      absent       10,000
+CLAUDE.md              2          absent     1            3
+.claude/rules/rust.md  absent     absent     deferred
 
 DSH          2 files, 40,011 bytes; 40,347 of its budget of 65,536 used
+             about 10,003 tokens at the start
 Codex        2 files, 32,778 bytes; 32,768 of its budget of 32,768 used
+             about 8,195 tokens at the start
 Claude Code  1 file, 10 bytes; no budget
+             about 3 tokens at the start
              1 rule with `paths` loads only after a matching file is read [claude-path-scoped-rules-deferred]
 
-AGENTS.md:328: budget-cut
+AGENTS.md:328: error: budget-cut
   Codex cuts AGENTS.md at line 328, losing 7,232 bytes
-  fix: shorten the files, or raise project_doc_max_bytes in .codex/config.toml
+  fix: shorten the files, or raise project_doc_max_bytes in ~/.codex/config.toml
 
-CLAUDE.md:1: import-dropped
+CLAUDE.md:1: error: import-dropped
   Claude Code does not import AGENTS.md: it is outside the starting directory
-  fix: put the text in the importing file or in .claude/rules, or make the importing file a link to it
+  fix: remove the CLAUDE files that only import AGENTS.md, or copy its text into the importing file
 ";
     assert_eq!(project.text(&["-C", "pkg"]), expected);
     assert!(project.run(&["-C", "pkg"]).status.success(), "only check exits 1 on findings");
@@ -43,13 +46,20 @@ CLAUDE.md:1: import-dropped
 #[test]
 fn json_has_the_published_shape() {
     let project = Project::with(&[("AGENTS.override.md", "abc"), ("AGENTS.md", "d")]);
-    let expected = json!({"schema": 1, "cwd": "~/work/repo", "findings": [], "agents": [{
+    let finding = json!({
+        "code": "override-hides", "level": "warning", "agents": ["codex"], "path": "AGENTS.md", "cwd": "~/work/repo",
+        "message": "Codex drops AGENTS.md: Codex takes one file per directory, and AGENTS.override.md comes first",
+        "fix": "merge the two files, or remove the one that comes first",
+    });
+    let expected = json!({"schema": 1, "cwd": "~/work/repo", "findings": [finding], "agents": [{
+        "estimated_tokens": 1,
         "agent": "codex",
         "evidence": "predicted",
         "identity": "Codex discovery rules, measured against 0.177.3 on Linux",
         "budget": {"used": 3, "limit": 32768},
         "sources": [{
             "path": "AGENTS.override.md", "truncated": false, "bytes": 3, "reason": "project",
+            "estimated_tokens": 1,
             "digest": "a9993e364706816aba3e25717850c26c9cd0d89d",
             "detail": "Codex takes one file from each directory between the project root and the start",
         }],
@@ -118,7 +128,7 @@ fn flags_outrank_the_configs() {
 fn an_agent_that_would_not_start_is_unknown_not_absent() {
     let project = Project::with(&[("~/.codex/config.toml", "\nbroken ="), ("AGENTS.md", "a")]);
     let text = project.text(&[]);
-    assert!(text.contains("AGENTS.md  1            unknown      1\n"), "{text}");
+    assert!(text.contains("AGENTS.md  1          unknown      1 "), "{text}");
     assert!(text.contains(
         "Codex would not start because of ~/.codex/config.toml: line 2 is not valid TOML"
     ));

@@ -18,7 +18,7 @@ DSH          loaded, number 1 in order (predicted)
 Codex        cut, number 1 in order (predicted)
              why: Codex takes one file from each directory between the project root and the start
              cut: at line 328, losing 7,232 bytes
-             fix: shorten the files, or raise project_doc_max_bytes in .codex/config.toml
+             fix: shorten the files, or raise project_doc_max_bytes in ~/.codex/config.toml
 
 Claude Code  loaded, number 3 in order (predicted)
              why: docs/index.md imports it

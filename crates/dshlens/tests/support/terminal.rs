@@ -27,6 +27,7 @@ pub mod keys {
     pub const UP: &str = "\x1b[A";
     pub const DOWN: &str = "\x1b[B";
     pub const LEFT: &str = "\x1b[D";
+    pub const RIGHT: &str = "\x1b[C";
     pub const ALT_UP: &str = "\x1b[1;3A";
     pub const CTRL_C: &str = "\x03";
     pub const CTRL_D: &str = "\x04";

@@ -135,6 +135,7 @@ impl World {
     pub fn launch(&self) -> Launch {
         let environment = self.environment.iter().map(|(name, value)| (name.into(), value.clone()));
         Launch {
+            profile: "dshlens".to_owned(),
             program: tools().join("bin/dsh"),
             home: self.dsh_home(),
             cwd: self.project.clone(),

@@ -10,11 +10,14 @@ mod long_session;
 
 mod asks;
 mod bad_days;
+mod changes;
 mod commands;
 mod composer;
 mod contract;
 mod conversation;
 mod demo;
+mod extensions;
+mod habits;
 mod insight;
 mod keeping;
 mod quiet;

@@ -107,7 +107,8 @@ fn world_without_dsh(wheels: &std::path::Path) -> World {
 
 #[test]
 fn with_no_dsh_it_asks_once_and_installs_the_pinned_wheel() {
-    let world = world_without_dsh(&tools().join("wheels"));
+    let mut world = world_without_dsh(&tools().join("wheels"));
+    world.environment.extend([("PIP_REQUIRE_VIRTUALENV", "1".into()), ("PIP_USER", "1".into())]);
     let mut declined = world.start(&[]);
     declined.wait_for("Install it? [Y/n]");
     declined.send("n\r");
@@ -122,6 +123,27 @@ fn with_no_dsh_it_asks_once_and_installs_the_pinned_wheel() {
     accepted.wait_idle();
     accepted.quit();
     assert!(!world.ready().text().contains("Install it?"));
+}
+
+#[test]
+fn a_wrong_dsh_on_path_is_passed_over_for_our_own() {
+    use std::os::unix::fs::{PermissionsExt, symlink};
+    let mut world = World::new(Script::new());
+    world.environment.remove("DSHLENS_DSH");
+    let own_copy = dshlens_harness::install::own_copy;
+    let data = world.home.join(".local/share/dshlens");
+    fs::create_dir_all(&data).unwrap();
+    symlink(own_copy(&tools()), own_copy(&data)).unwrap();
+    let path = format!("{}:{}", world.project.display(), crate::support::system_path());
+    world.environment.insert("PATH", path.into());
+    let dsh = world.project.join("dsh");
+
+    symlink(tools().join("bin/dsh-0.1"), &dsh).unwrap();
+    world.ready().wait_for_words("which is too old");
+    fs::remove_file(&dsh).unwrap();
+    world.write("dsh", "#!/bin/sh\necho Distributed Shell version 0.25.10\n");
+    fs::set_permissions(&dsh, fs::Permissions::from_mode(0o755)).unwrap();
+    world.ready().wait_for_words("it is not DeepSeek Harness");
 }
 
 #[test]

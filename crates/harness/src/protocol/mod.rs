@@ -25,6 +25,8 @@ macro_rules! inbound {
 
 mod asks;
 mod boards;
+mod changes;
+mod extensions;
 mod extras;
 mod greeting;
 mod history;
@@ -43,6 +45,8 @@ use std::time::Duration;
 
 pub use asks::*;
 pub use boards::*;
+pub use changes::*;
+pub use extensions::*;
 pub use extras::*;
 pub use greeting::*;
 pub use history::*;
@@ -148,6 +152,18 @@ calls! {
     "shell/tell": TellOfShell => (), 60 s;
     "skills/list": ListSkills => Vec<CommandInfo>, 60 s;
     "context/measure": MeasureContext => Vec<ContextShare>, 120 s;
+    "changes/read": ReadChanges => Vec<FileChange>, 300 s;
+    "file/read": ReadText => Option<String>, 60 s;
+    "file/replace": ReplaceFile => (), 60 s;
+    "agent/tell": TellAgent => (), 60 s;
+    "agent/move": MoveAgent => (), 60 s;
+    "worktree/create": CreateWorktree => String, 600 s;
+    "mcp/list": ListMcpServers => Vec<McpServer>, 60 s;
+    "mcp/start": StartMcpServer => (), 120 s;
+    "mcp/stop": StopMcpServer => (), 60 s;
+    "plugins/list": ListPlugins => Vec<Plugin>, 60 s;
+    "plugin/change": ChangePlugin => (), 900 s;
+    "route/sign-in": SignIn => bool, 1800 s;
     "key/check": CheckKey => Option<Key>, 60 s;
     "key/store": StoreKey => (), 60 s;
 }
@@ -161,6 +177,8 @@ messages! {
     "session/delta": Delta(Delta) => ();
     "session/status": Status(Status) => ();
     "session/projection": Projection(Projection) => ();
+    "changes/recorded": Changes(TurnChanges) => ();
+    "sign-in/notice": SignInNotice(SignInNotice) => ();
     "shell/environment": Environment(Environment) => ();
     "settings/changed": Configuration(Configuration) => ();
     "shell/started": ShellStarted(ShellStarted) => ();
@@ -180,6 +198,7 @@ messages! {
     Request, declare_requests;
     "ask/approval": Approval(Approval) => Verdict;
     "ask/questions": Questions(Questions) => Option<Vec<Answer>>;
+    "sign-in/prompt": SignInPrompt(SignInPrompt) => Option<String>;
     "tool/call": Tool(ToolCall) => ToolAnswer;
     "run/started": RunStarted(RunStarted) => ();
     "run/ended": RunEnded(RunEnded) => ToolAnswer;

@@ -30,6 +30,8 @@ wire! {
     pub struct SelectModel {
         pub session: SessionId,
         pub route: Route,
+        /// Whether new sessions start with it too.
+        pub as_default: bool,
     }
 
     /// Replies with the credential that the provider uses, if it uses one.
@@ -52,6 +54,12 @@ wire! {
         /// Whether the person can add and remove it.
         pub optional: bool,
         pub key_name: Option<String>,
+        /// What Harness calls its sign-in with an account, if it has one.
+        #[serde(default)]
+        pub sign_in: Option<String>,
+        /// Whether that is the only way in.
+        #[serde(default)]
+        pub has_no_keys: bool,
     }
 
     /// Asks an OpenAI-compatible server for the ids of its models.

@@ -24,6 +24,14 @@ wire! {
         Fork(SessionId, u64),
     }
 
+    /// A choice of `/permission`.
+    pub struct Preset {
+        pub name: String,
+        pub description: String,
+        /// Whether commands stay in the sandbox and Harness still asks before it lets one out.
+        pub is_sandboxed: bool,
+    }
+
     pub struct CloseSession {
         pub session: SessionId,
     }
@@ -135,6 +143,8 @@ inbound! {
         pub route: Route,
         pub running: bool,
         pub commands: Vec<CommandInfo>,
+        #[serde(default)]
+        pub presets: Vec<Preset>,
         #[cfg_attr(test, ts(type = "Record<string, unknown>"))]
         pub projections: BTreeMap<String, Value>,
         /// The latest turns.

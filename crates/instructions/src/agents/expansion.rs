@@ -24,6 +24,8 @@ pub(super) struct Expansion<'a> {
     /// No file outside it is imported.
     pub(super) boundary: &'a Path,
     pub(super) max_hops: usize,
+    /// What the imports of one file may come to in all.
+    pub(super) max_bytes: u64,
     /// Whether a file that two imports name is sent twice.
     pub(super) repeats: bool,
     /// Whether the imports of a linked file are relative to its target.
@@ -60,6 +62,8 @@ impl Expansion<'_> {
                 false => (report.sources[first..].iter())
                     .any(|source| files.real(&source.path) == files.real(&target)),
             };
+            let imported_bytes =
+                || report.sources[first + 1..].iter().filter_map(|it| it.bytes).sum::<u64>();
             let (path, reason, detail) = match files.content(&target) {
                 Some(_) if is_repeat => continue,
                 Some(_) if !files.real(&target).starts_with(files.real(self.boundary)) => {
@@ -67,6 +71,14 @@ impl Expansion<'_> {
                 }
                 Some(_) if chain.len() > self.max_hops => {
                     (target, Reason::TooDeep, format!("imports go {} hops only", self.max_hops))
+                }
+                Some(content) if imported_bytes() + content.size > self.max_bytes => {
+                    let limit = text::grouped(self.max_bytes);
+                    (
+                        target,
+                        Reason::TooLarge,
+                        format!("one file's imports may come to {limit} bytes"),
+                    )
                 }
                 Some(content) => {
                     let detail = format!("{} imports it", self.start.name(file));

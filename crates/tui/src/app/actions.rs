@@ -2,7 +2,7 @@
 
 use dshlens_harness::Continuation;
 use dshlens_harness::link::CallError;
-use dshlens_harness::protocol::Delivery;
+use dshlens_harness::protocol::{Delivery, Message, Origin};
 
 use super::App;
 use super::errands::Errand;
@@ -57,6 +57,19 @@ impl App {
                     change(&mut session.work);
                 }
             }
+            Action::ChangeSession(change) => {
+                if let Some(session) = &mut self.state.session {
+                    change(session);
+                }
+            }
+            Action::Send(text) => self.dispatch(Message::of(text), Delivery::Queue),
+            Action::ClearScreen => self.errands.push(Errand::Clear),
+            Action::SetBranch(branch) => self.state.branch = branch,
+            Action::Fork { session, before, undone } => {
+                self.undone_for_fork = undone;
+                self.open_session(Origin::Fork(session, before));
+            }
+            Action::AttachToUnsent(images) => self.attach_to_unsent(images),
             Action::Board(request) => self.ask_board(request),
             Action::SetRoute(route) => {
                 if let Some(session) = &mut self.state.session {

@@ -10,6 +10,7 @@ use super::App;
 
 pub(super) enum Errand {
     Bell,
+    Clear,
     Copy(String),
     Suspend,
     EditDraft,
@@ -22,12 +23,13 @@ impl App {
         tty: &mut Tty,
         screen: &mut Screen,
     ) -> io::Result<()> {
-        if matches!(errand, Errand::Suspend | Errand::EditDraft) {
+        if matches!(errand, Errand::Clear | Errand::Suspend | Errand::EditDraft) {
             tty.write(&screen.release(&self.printer.take(), self.state.size, self.state.theme))?;
             self.asks.disturb();
         }
         match errand {
             Errand::Bell => tty.ring_bell()?,
+            Errand::Clear => tty.clear()?,
             Errand::Copy(text) => tty.copy(&text)?,
             Errand::Suspend => tty.suspend()?,
             Errand::EditDraft => match tty.lend(|| edit_elsewhere(self.composer.editor.text()))? {

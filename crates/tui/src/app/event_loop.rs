@@ -9,7 +9,7 @@ use dshlens_term::tty::Tty;
 use dshlens_term::{InputReader, Reflow, Screen};
 
 use super::App;
-use crate::{Ending, Options, Report};
+use crate::{Ending, Options, Report, status};
 
 /// DSH's news is painted at most this often; a key is painted at once.
 const FRAME_TIME: Duration = Duration::from_millis(16);
@@ -107,6 +107,11 @@ fn drive(app: &mut App, tty: &mut Tty, screen: &mut Screen) -> io::Result<Ending
 }
 
 fn paint(app: &mut App, tty: &mut Tty, screen: &mut Screen) -> io::Result<()> {
+    let title = status::window_title(&app.state);
+    if title != app.title {
+        tty.set_title(&title)?;
+        app.title = title;
+    }
     let frame = app.live_frame();
     let bytes = screen.paint(&app.printer.take(), frame, app.state.size, app.state.theme);
     tty.write(&bytes)?;

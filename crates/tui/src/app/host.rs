@@ -1,6 +1,6 @@
 //! Starts DSH, handles its messages and notices when it exits.
 
-use dshlens_harness::launch::Dsh;
+use dshlens_harness::launch::{self, Dsh};
 use dshlens_harness::link::{CallError, Incoming, RequestId};
 use dshlens_harness::protocol::{Call, Greeting, Hello, Notification, Origin, refusal_of_old};
 use dshlens_harness::{Pending, pin};
@@ -15,7 +15,7 @@ use super::errands::Errand;
 use crate::context::{Action, Phase};
 use crate::printer::NOTABLE_TURN;
 use crate::views::Dialog;
-use crate::{Ending, Start, session_browser, trouble};
+use crate::{Ending, Start, changes, commands, session_browser, status, trouble};
 
 pub(super) struct Host {
     /// Before `dsh`, so that it reads the last output while DSH still keeps the files that hold it.
@@ -64,6 +64,9 @@ impl App {
         if let Some(notice) = greeting.notice() {
             self.printer.warn(&notice);
         }
+        for warning in self.host.dsh.iter().flat_map(Dsh::warnings) {
+            self.printer.warn(&warning);
+        }
         self.host.dsh.iter().for_each(|dsh| self.host.boards.connect(&dsh.link));
         self.state.phase = Phase::Opening;
         match self.state.options.start.clone() {
@@ -84,6 +87,9 @@ impl App {
             CallError::Closed => "stopped while starting".to_owned(),
             other => format!("failed the handshake: {other}"),
         };
+        if let Some(refusal) = launch::refusal_of_env_file(&last_words) {
+            return refusal;
+        }
         let version = launch.version();
         if let Some(refusal) = version.as_deref().and_then(refusal_of_old) {
             return refusal;
@@ -173,8 +179,22 @@ impl App {
             self.errands.push(Errand::Bell);
         }
         self.printer.entries(entries);
-        if matches!(news, Notification::Status(_)) {
-            self.recover_dropped_prompts();
+        match news {
+            Notification::Status(status) => {
+                self.recover_dropped_prompts();
+                if !status.running {
+                    self.send_next();
+                    self.run(status::find_branch);
+                }
+            }
+            Notification::Projection(it) if it.key == "workingDirectory" => {
+                self.run(status::find_branch)
+            }
+            Notification::Changes(recorded) => self.run(|cx| changes::announce(cx, recorded)),
+            Notification::SignInNotice(notice) => {
+                self.run(|cx| commands::sign_in::show(cx, notice))
+            }
+            _ => {}
         }
     }
 

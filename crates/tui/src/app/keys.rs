@@ -6,7 +6,7 @@ use dshlens_term::{Input, Key};
 use super::App;
 use super::errands::Errand;
 use crate::commands;
-use crate::context::Context;
+use crate::context::{Context, Phase};
 use crate::views::Pager;
 
 const QUIT_AGAIN: &str = "Press ctrl-c again to quit.";
@@ -21,7 +21,7 @@ impl App {
             return;
         }
         let key = match input {
-            Input::Paste(text) => return self.compose(|composer, cx| composer.paste(&text, cx)),
+            Input::Paste(text) => return self.paste(&text),
             Input::Key(key) => key,
         };
         if self.compose(|composer, cx| composer.menu_key(key, cx)) {
@@ -36,11 +36,22 @@ impl App {
             Key::Ctrl('c') if flash.as_deref() == Some(QUIT_AGAIN) => self.run(commands::quit),
             Key::Ctrl('c') => self.flash = Some(QUIT_AGAIN.to_owned()),
             Key::Ctrl('d') if self.composer.editor.is_empty() => self.run(commands::quit),
+            Key::Ctrl('l') => self.errands.push(Errand::Clear),
+            Key::BackTab if self.state.phase == Phase::Ready && !self.is_busy() => {
+                self.run(commands::permission::cycle)
+            }
             Key::Ctrl('o') => self.unfold(),
             Key::Ctrl('r') => self.compose(|composer, cx| composer.search_history(cx)),
             Key::Ctrl('g') => self.errands.push(Errand::EditDraft),
             Key::AltUp => self.edit_last_queued(),
             key => self.compose(|composer, cx| composer.press(key, cx)),
+        }
+    }
+
+    fn paste(&mut self, text: &str) {
+        let is_command = self.composer.editor.text().starts_with(['/', '!']);
+        if is_command || !self.run(|cx| commands::image::attach_dropped(cx, text)) {
+            self.compose(|composer, cx| composer.paste(text, cx));
         }
     }
 

@@ -20,6 +20,7 @@ use std::time::Instant;
 use background::Background;
 use dshlens_harness::SessionId;
 use dshlens_harness::protocol::{Delivery, Message};
+use dshlens_lens::undo::Plan;
 use dshlens_term::tty::Waker;
 use dshlens_term::{Line, Role, Size};
 use errands::Errand;
@@ -57,6 +58,9 @@ struct App {
     own_command: Option<OwnCommand>,
     /// The session whose log was shown before DSH had resumed it, and its first event not shown.
     previewed: Option<(SessionId, u64)>,
+    undone_for_fork: Option<Plan>,
+    /// The window's title as it was last set.
+    title: String,
     /// Replaces the status line until the next key.
     flash: Option<String>,
     /// When the text above the composer last changed.
@@ -84,6 +88,8 @@ impl App {
             errands: Vec::new(),
             own_command: None,
             previewed: None,
+            undone_for_fork: None,
+            title: String::new(),
             flash: None,
             last_output: None,
             now: Instant::now(),

@@ -7,6 +7,7 @@ use dshlens_harness::log::{Log, Store};
 use dshlens_harness::protocol::{CloseSession, OpenSession, Opened, Origin, Presented};
 use dshlens_lens::Session;
 use dshlens_lens::transcript::Transcript;
+use dshlens_lens::undo::Plan;
 use dshlens_term::Line;
 
 use super::App;
@@ -66,6 +67,9 @@ impl App {
     pub(super) fn become_ready(&mut self) {
         if self.host.dsh.is_some() {
             self.state.phase = Phase::Ready;
+            // They are for the first session, once.
+            self.state.options.flags = Default::default();
+            self.run(crate::status::find_branch);
             self.send_next();
         }
     }
@@ -74,7 +78,12 @@ impl App {
         let copy_of = opened.copy_of.clone();
         let origin = copy_of.as_ref().unwrap_or(&opened.session);
         let previewed = self.previewed.take().filter(|(id, _)| id == origin);
-        let (session, history) = Session::open(opened, previewed.map_or(0, |(_, unseen)| unseen));
+        let (mut session, history) =
+            Session::open(opened, previewed.map_or(0, |(_, unseen)| unseen));
+        // The fork numbers its turns anew from here, so the plan names none.
+        session
+            .undone
+            .extend(self.undone_for_fork.take().map(|plan| Plan { turns: Vec::new(), ..plan }));
         let (id, has_turns) = (session.id.clone(), session.transcript.has_turns());
         let cwd_before = self.state.cwd();
         self.printer.set_cwd(&session.cwd);

@@ -102,7 +102,11 @@ impl App {
                 }
                 self.unsent.queue.pop_front();
                 self.run_own_command(command);
-            } else if commands::parse(&message.text).is_some() {
+            } else if let Some((name, _)) = commands::parse(&message.text) {
+                // Harness refuses it during a turn.
+                if name == "compact" && self.state.turn_is_running() {
+                    return;
+                }
                 let command = RunCommand { session, line: message.text };
                 self.unsent.call =
                     Some(pending.send(&dsh.link, &command, RunCommand::DEADLINE, Self::sent));
@@ -158,6 +162,14 @@ impl App {
             dsh.link.cancel(call);
         }
         self.run(|cx| cx.call("stop the turn", &CancelTurn { session }, |_, ()| ()));
+    }
+
+    /// To the first prompt that waits, or else to the draft.
+    pub(super) fn attach_to_unsent(&mut self, images: Vec<Image>) {
+        let is_prompt =
+            |text: &str| commands::parse(text).is_none() && shell::parse(text).is_none();
+        let first = self.unsent.queue.iter_mut().find(|(message, _)| is_prompt(&message.text));
+        first.map_or(&mut self.composer.images, |(message, _)| &mut message.images).extend(images);
     }
 
     pub(super) fn take_back_unsent(&mut self) {

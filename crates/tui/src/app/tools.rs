@@ -7,12 +7,14 @@ use dshlens_lens::{boards, instructions};
 use super::App;
 use super::host::Host;
 use crate::asks::{approval, questions};
+use crate::commands::sign_in;
 
 impl App {
     pub(super) fn receive_ask(&mut self, id: RequestId, request: Request) {
         match request {
             Request::Approval(asked) => self.run(|cx| approval::ask(cx, id, &asked)),
             Request::Questions(asked) => self.run(|cx| questions::ask(cx, id, *asked)),
+            Request::SignInPrompt(asked) => self.run(|cx| sign_in::ask(cx, id, *asked)),
             Request::Tool(call) => self.answer_tool(id, &call),
             other => self.follow_run(id, other),
         }

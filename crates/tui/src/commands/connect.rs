@@ -4,6 +4,7 @@ use dshlens_harness::protocol::{
     AddRoute, DiscoverModels, ImportRoutes, ListRoutes, RemoveRoute, RouteSetup, Secret, Server,
 };
 
+use super::sign_in;
 use crate::context::{Action, Context};
 use crate::setup;
 use crate::views::{Dialog, Picker, TextInput};
@@ -13,6 +14,7 @@ const NO_KEY: &str = "none";
 
 enum Step {
     StoreKey(String),
+    SignIn(String),
     Remove(String),
     AddServer(Vec<RouteSetup>),
     AddKnown(Vec<RouteSetup>),
@@ -24,6 +26,7 @@ pub(super) fn run(cx: &mut Context, _: &str) {
         let mut picker = Picker::new("Connect", |cx, step| match step {
             None => {}
             Some(Step::StoreKey(name)) => setup::ask_for_key(cx, name, "", |_| ()),
+            Some(Step::SignIn(provider)) => sign_in::begin(cx, provider),
             Some(Step::Remove(provider)) => remove(cx, provider),
             Some(Step::AddServer(routes)) => name_server(cx, routes),
             Some(Step::AddKnown(routes)) => pick_known(cx, routes),
@@ -32,6 +35,13 @@ pub(super) fn run(cx: &mut Context, _: &str) {
         let active = || routes.iter().filter(|route| route.active);
         for (route, key) in active().filter_map(|route| Some((route, route.key_name.clone()?))) {
             picker.add(format!("Store a key for {}", route.name), key.clone(), Step::StoreKey(key));
+        }
+        for route in active().filter(|route| route.sign_in.is_some() && route.key_name.is_none()) {
+            picker.add(
+                format!("Sign in to {} again", route.name),
+                "",
+                Step::SignIn(route.provider.clone()),
+            );
         }
         picker.add("Add an OpenAI-compatible or local server", "", Step::AddServer(routes.clone()));
         picker.add("Add a provider that Harness knows", "", Step::AddKnown(routes.clone()));
@@ -44,18 +54,36 @@ pub(super) fn run(cx: &mut Context, _: &str) {
 }
 
 fn pick_known(cx: &mut Context, routes: Vec<RouteSetup>) {
-    let mut picker = Picker::new("Add a provider", |cx, provider: Option<String>| {
-        let Some(provider) = provider else { return };
-        cx.open(TextInput::secret(format!("Paste the key for {provider}"), |cx, key| {
-            if let Some(key) = key.filter(|key| !key.is_empty()) {
-                add(cx, provider, Secret(key), None);
-            }
-        }));
+    let mut picker = Picker::new("Add a provider", |cx, route: Option<RouteSetup>| {
+        route.into_iter().for_each(|route| choose_way_in(cx, route));
     });
     for route in routes.into_iter().filter(|route| route.optional && !route.active) {
-        picker.add(route.name, "", route.provider);
+        picker.add(route.name.clone(), "", route);
     }
     cx.open(picker);
+}
+
+fn choose_way_in(cx: &mut Context, route: RouteSetup) {
+    let provider = route.provider.clone();
+    match route.sign_in {
+        Some(_) if route.has_no_keys => sign_in::begin(cx, provider),
+        Some(account) => {
+            let dialog = Dialog::new(format!("Connect to {}", route.name))
+                .choice('k', "Paste a key", |cx| paste_key(cx, route.provider))
+                .choice('s', format!("Sign in: {account}"), |cx| sign_in::begin(cx, provider))
+                .fallback('c', "Cancel", |_| ());
+            cx.open(dialog);
+        }
+        None => paste_key(cx, provider),
+    }
+}
+
+fn paste_key(cx: &mut Context, provider: String) {
+    cx.open(TextInput::secret(format!("Paste the key for {provider}"), |cx, key| {
+        if let Some(key) = key.filter(|key| !key.is_empty()) {
+            add(cx, provider, Secret(key), None);
+        }
+    }));
 }
 
 fn name_server(cx: &mut Context, routes: Vec<RouteSetup>) {

@@ -4,15 +4,22 @@ mod connect;
 mod copy;
 mod export;
 mod help;
-mod image;
+pub(crate) mod image;
 mod insight;
 mod instructions;
+pub(crate) mod mcp;
 mod model;
+pub(crate) mod permission;
+mod plugins;
 mod sessions;
 mod settings;
+pub(crate) mod sign_in;
+mod status;
+mod tasks;
 pub(crate) mod theme;
 mod thinking;
 mod turns;
+pub(crate) mod worktrees;
 
 use dshlens_harness::protocol::CommandInfo;
 
@@ -49,11 +56,23 @@ const COMMANDS: &[Command] = &[
     in_session("instructions", "Compare the files that each agent loads", instructions::print),
     in_session("work", "Show subagents, background jobs and workflows", crate::work::open),
     in_session("errors", "Show what is broken", crate::errors::browse),
+    in_session("diff", "Page through a turn's file changes", crate::changes::diff::open),
+    in_session("undo", "Take the last turn's file changes back", crate::changes::undo::undo),
+    in_session("redo", "Bring back what /undo took", crate::changes::undo::redo),
+    in_session("review", "Have the agent review the changes", tasks::review),
+    in_session("init", "Have the agent write an AGENTS.md", tasks::init),
+    in_session("permission", "Choose what the agent may do", permission::choose),
     in_session("model", "Switch the model", model::switch),
     in_session("reasoning", "Set how hard the model thinks", model::set_reasoning),
     in_session("connect", "Store keys, add and remove model routes", connect::run),
+    in_session("mcp", "List, add and remove MCP servers", mcp::run),
+    in_session("plugins", "Switch Harness's plugins on and off", plugins::run),
+    in_session("worktrees", "Work in another checkout, or a new one", worktrees::run),
+    in_session("status", "Show the session, model and permissions", status::print),
+    in_session("clear", "Clear the screen and start a new session", sessions::clear),
     in_session("new", "Start a new session", sessions::start_new),
     in_session("sessions", "Browse, search and resume sessions", crate::session_browser::open),
+    in_session("resume", "The same as /sessions", crate::session_browser::open),
     in_session("rename", "Give this session a title", sessions::rename),
     in_session("turns", "Outline the conversation and read any turn", turns::read),
     in_session("fork", "Branch off before an earlier turn", turns::fork),
@@ -62,6 +81,7 @@ const COMMANDS: &[Command] = &[
     in_session("image", "Attach an image to the next prompt", image::attach),
     in_session("context", "Show what fills the model's window", insight::context),
     in_session("usage", "Show tokens, cache share and where the time went", insight::usage),
+    in_session("cost", "The same as /usage", insight::usage),
     in_session("todos", "Show the agent's todo list and goal", insight::todos),
     in_session("skills", "Pick a skill to invoke", insight::skills),
     anytime("thinking", "Print reasoning in full, or fold it", thinking::switch),
@@ -105,6 +125,21 @@ pub(crate) fn all(state: &State) -> Vec<CommandInfo> {
         harness.filter(|theirs| COMMANDS.iter().all(|ours| ours.name != theirs.name)).cloned(),
     )
     .collect()
+}
+
+/// The words that may follow a command, each with a description.
+pub(crate) fn arguments(state: &State, name: &str) -> Vec<(String, String)> {
+    let fixed: &[(&str, &str)] = match name {
+        "permission" => return permission::arguments(state),
+        "settings" => return settings::arguments(state),
+        "diff" => &[("session", "Every turn's changes")],
+        "mcp" => &[("add", "NAME, then a command or a URL"), ("remove", "NAME")],
+        "plan" => &[("off", "Leave plan mode")],
+        "plugins" => &[("add", "PACKAGE"), ("remove", "NAME")],
+        "worktrees" => &[("new", "NAME")],
+        _ => &[],
+    };
+    fixed.iter().map(|&(word, description)| (word.to_owned(), description.to_owned())).collect()
 }
 
 pub(crate) fn unknown(state: &State, name: &str) -> String {

@@ -78,14 +78,19 @@ pub(super) fn set_reasoning(cx: &mut Context, wanted: &str) {
 
 fn select(cx: &mut Context, route: Route) {
     let Some(session) = cx.session_id() else { return };
-    cx.call("switch the model", &SelectModel { session, route: route.clone() }, |cx, unsaved| {
-        let effort = route.reasoning_effort.as_ref().map(|effort| format!(", reasoning {effort}"));
-        cx.note(&format!("Now using {}{}.", route.model, effort.unwrap_or_default()));
-        if let Some(reason) = unsaved {
-            cx.warn(&format!("It is not the default for new sessions: {reason}"));
-        }
-        cx.push(Action::SetRoute(route));
-    });
+    cx.call(
+        "switch the model",
+        &SelectModel { session, route: route.clone(), as_default: true },
+        |cx, unsaved| {
+            let effort =
+                route.reasoning_effort.as_ref().map(|effort| format!(", reasoning {effort}"));
+            cx.note(&format!("Now using {}{}.", route.model, effort.unwrap_or_default()));
+            if let Some(reason) = unsaved {
+                cx.warn(&format!("It is not the default for new sessions: {reason}"));
+            }
+            cx.push(Action::SetRoute(route));
+        },
+    );
 }
 
 #[cfg(test)]

@@ -1,4 +1,4 @@
-//! `/new` and `/rename`.
+//! `/new`, `/clear` and `/rename`.
 
 use dshlens_harness::protocol::Origin;
 
@@ -7,6 +7,13 @@ use crate::session_browser::{ask_for_title, set_title};
 
 pub(super) fn start_new(cx: &mut Context, _: &str) {
     cx.leave_session("Start anew", |cx| cx.push(Action::OpenSession(Origin::New)));
+}
+
+pub(super) fn clear(cx: &mut Context, _: &str) {
+    cx.leave_session("Start anew", |cx| {
+        cx.push(Action::ClearScreen);
+        cx.push(Action::OpenSession(Origin::New));
+    });
 }
 
 pub(super) fn rename(cx: &mut Context, title: &str) {

@@ -29,6 +29,10 @@ pub(super) fn run(cx: &mut Context, argument: &str) {
     }
 }
 
+pub(super) fn arguments(state: &State) -> Vec<(String, String)> {
+    fields(state).iter().map(|field| (field.key.clone(), field.description.to_owned())).collect()
+}
+
 fn fields(state: &State) -> &[SettingField] {
     state.settings.as_ref().map_or(&[], |settings| &settings.fields)
 }

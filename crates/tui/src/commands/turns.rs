@@ -2,13 +2,13 @@
 
 use dshlens_harness::SessionId;
 use dshlens_harness::event::Body;
-use dshlens_harness::protocol::{ListTurns, Message, Origin, ReadEvents, TurnSummary};
+use dshlens_harness::protocol::{ListTurns, Message, ReadEvents, TurnSummary};
 use dshlens_lens::transcript::{Entry, Transcript};
 
 use crate::context::{Action, Context, DraftEdit};
-use crate::format;
 use crate::printer::Printer;
 use crate::views::{Pager, Picker};
+use crate::{changes, format};
 
 pub(super) fn read(cx: &mut Context, _: &str) {
     outline(cx, "Read a turn", open_turn);
@@ -17,7 +17,7 @@ pub(super) fn read(cx: &mut Context, _: &str) {
 pub(super) fn fork(cx: &mut Context, _: &str) {
     outline(
         cx,
-        "Fork before which turn? Its prompt returns to the composer; files stay as they are",
+        "Fork before which turn? Its prompt returns to the composer",
         |cx, session, turn| {
             let events = ReadEvents { session: session.clone(), from: turn.from, to: turn.to };
             cx.call("read the turn", &events, move |cx, events| {
@@ -27,10 +27,11 @@ pub(super) fn fork(cx: &mut Context, _: &str) {
                     }
                     _ => None,
                 });
-                cx.leave_session("Fork", move |cx| {
-                    cx.push(Action::OpenSession(Origin::Fork(session, turn.from)));
-                    cx.edit_draft(DraftEdit::Restore(prompt.unwrap_or_default()));
-                });
+                let fork = move |cx: &mut Context, undone| {
+                    cx.push(Action::Fork { session: session.clone(), before: turn.from, undone });
+                    cx.edit_draft(DraftEdit::Restore(prompt.clone().unwrap_or_default()));
+                };
+                cx.leave_session("Fork", move |cx| changes::undo::before_fork(cx, turn.turn, fork));
             });
         },
     );

@@ -38,10 +38,17 @@ impl Composer {
             };
             return (mention, self.paths.matches().iter().map(completion).collect());
         }
-        let is_command =
-            typed.starts_with('/') && typed.len() < 64 && !typed.contains(char::is_whitespace);
+        let is_command = typed.starts_with('/') && typed.len() < 64;
         if self.menu.dismissed || !is_command || self.editor.before_cursor() != typed {
             return ("", Vec::new());
+        }
+        if let Some((name, argument)) = typed[1..].split_once(' ') {
+            let words = commands::arguments(state, name).into_iter();
+            let longer = words.filter(|(word, _)| word.starts_with(argument) && word != argument);
+            return (
+                argument,
+                longer.map(|(text, description)| Completion { text, description }).collect(),
+            );
         }
         let mut commands = commands::all(state);
         commands.retain(|command| command.name.starts_with(&typed[1..]));
@@ -71,6 +78,8 @@ impl Composer {
                 self.editor.complete(length, &chosen.text);
                 cx.push(Action::SubmitDraft);
             }
+            // Only tab completes an argument, so that enter sends what was typed and no more.
+            Key::Enter if !chosen.text.starts_with('@') => return false,
             Key::Tab | Key::Enter => {
                 self.editor.complete(length, &format!("{} ", chosen.text));
                 self.match_paths(cx);

@@ -7,8 +7,9 @@ use dshlens_harness::SessionId;
 use dshlens_harness::event::Event;
 use dshlens_harness::link::{Link, RawReply, RequestId};
 use dshlens_harness::protocol::{Image, Message, Origin, Route};
-use dshlens_lens::boards;
+use dshlens_lens::undo::Plan;
 use dshlens_lens::work::Work;
+use dshlens_lens::{Session, boards};
 use dshlens_term::editor::Editor;
 use dshlens_term::{Line, Theme};
 use serde_json::Value;
@@ -34,6 +35,11 @@ pub(crate) enum Action {
     SubmitDraft,
     EditFollowUp(SessionId, Box<dyn FnOnce(&mut Editor)>),
     ChangeWork(Box<dyn FnOnce(&mut Work)>),
+    ChangeSession(Box<dyn FnOnce(&mut Session)>),
+    /// Sends a prompt or a command as if it had been typed.
+    Send(String),
+    ClearScreen,
+    SetBranch(Option<String>),
     Board(BoardRequest),
     /// Records the route that DSH has switched the session to.
     SetRoute(Route),
@@ -46,6 +52,14 @@ pub(crate) enum Action {
         leave: Then<()>,
     },
     OpenSession(Origin),
+    /// With what was taken back for it, which `/redo` can then bring back.
+    Fork {
+        session: SessionId,
+        before: u64,
+        undone: Option<Plan>,
+    },
+    /// Images for the first prompt.
+    AttachToUnsent(Vec<Image>),
     /// Prints the end of a log that DSH is still loading.
     ShowPreview(SessionId, Vec<Event>),
     /// Lets the waiting prompts through.

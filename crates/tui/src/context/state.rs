@@ -26,6 +26,8 @@ pub(crate) struct State {
     pub(crate) settings: Option<Arc<Settings>>,
     /// Drafts for children, which outlast the view that they were typed in.
     pub(crate) follow_ups: HashMap<SessionId, Editor>,
+    /// The git branch where the agent works.
+    pub(crate) branch: Option<String>,
     pub(crate) store: Store,
     pub(crate) theme: Theme,
     pub(crate) shows_thinking: bool,
@@ -53,6 +55,7 @@ impl State {
             session: None,
             board: None,
             settings: None,
+            branch: None,
             follow_ups: HashMap::new(),
             store: Store::new(options.state_folder.clone()),
             theme: Theme::default(),

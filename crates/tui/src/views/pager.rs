@@ -14,6 +14,8 @@ pub(crate) struct Pager {
     title: String,
     pages: Vec<Page>,
     current: usize,
+    /// What the left and right keys lead to.
+    neighbours: &'static str,
     scroll: Scroll,
     /// The current page's rows, and the width that they were drawn for.
     drawn: RefCell<Option<(usize, Vec<Line>)>>,
@@ -34,9 +36,15 @@ impl Pager {
             title: title.into(),
             pages,
             current,
+            neighbours: "older, newer",
             scroll: Scroll::default(),
             drawn: RefCell::default(),
         }
+    }
+
+    /// Opens on the first page.
+    pub(crate) fn of_files(title: impl Into<String>, pages: Vec<Page>) -> Self {
+        Self { current: 0, neighbours: "files", ..Self::with_pages(title, pages) }
     }
 
     fn turn(&mut self, step: isize) {
@@ -66,7 +74,11 @@ impl View for Pager {
     }
 
     fn hint(&self, _: &State) -> String {
-        let turning = if self.pages.len() > 1 { "←→ older, newer · " } else { "" };
+        let turning = if self.pages.len() > 1 {
+            format!("←→ {} · ", self.neighbours)
+        } else {
+            String::new()
+        };
         format!("↑↓ scroll · {turning}esc closes")
     }
 

@@ -44,7 +44,7 @@ impl Rig {
     }
 
     pub(crate) fn trial(&self, case: &Case, agent: &str) -> Result<Trial> {
-        let stage = Stage::lay(case)?;
+        let stage = Stage::lay(&runners::within_reach(case, agent))?;
         // Before the run, because the agents write into their homes.
         let predicted = column(&self.binary, &stage, agent, &stage.prediction_flags())?;
         let requests = self.agents.run(&stage, agent, &[])?.ok();
@@ -119,12 +119,17 @@ fn size_fault(predicted: &Value, observed: &Value) -> Option<String> {
     sources(observed)
         .filter(|seen| seen["changed"] == true || seen.get("bytes").is_some())
         .find_map(|seen| {
-            let foreseen = sources(predicted).find(|source| {
-                source["path"] == seen["path"] && source["truncated"] == seen["truncated"]
-            })?;
-            let differs =
-                ["bytes", "digest", "cut", "changed"].iter().any(|key| foreseen[key] != seen[key]);
-            differs.then(|| format!("\n  predicted: {foreseen}\n  observed:  {seen}"))
+            // A file may arrive twice, and be cut in two ways.
+            let foreseen: Vec<_> = sources(predicted)
+                .filter(|source| {
+                    source["path"] == seen["path"] && source["truncated"] == seen["truncated"]
+                })
+                .collect();
+            let differs = |it: &&Value| {
+                ["bytes", "digest", "cut", "changed"].iter().any(|key| it[key] != seen[key])
+            };
+            let foreseen = foreseen.first().filter(|_| foreseen.iter().all(differs));
+            foreseen.map(|foreseen| format!("\n  predicted: {foreseen}\n  observed:  {seen}"))
         })
 }
 

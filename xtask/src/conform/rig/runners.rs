@@ -8,7 +8,8 @@ use anyhow::Result;
 use dshlens_scripted::Reply;
 use serde_json::{Value, json};
 
-use super::Stage;
+use super::case::File;
+use super::{Case, Stage};
 
 pub(super) struct Runner {
     pub(super) name: &'static str,
@@ -63,6 +64,17 @@ pub(super) const RUNNERS: [Runner; 6] = [
 
 pub(super) fn of(agent: &str) -> &'static Runner {
     RUNNERS.iter().find(|runner| runner.name == agent).expect("only known agents are run")
+}
+
+/// Gemini CLI takes minutes to cut a tool's output of a megabyte.
+pub(super) fn within_reach(case: &Case, agent: &str) -> Case {
+    let mut case = case.clone();
+    for file in case.files.values_mut().filter(|_| agent == "gemini") {
+        if let File::Padded { pad_to, .. } = file {
+            *pad_to = (*pad_to).min(70_000);
+        }
+    }
+    case
 }
 
 fn call(tool: &str, key: &str, file: &Path) -> Reply {

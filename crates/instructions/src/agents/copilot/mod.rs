@@ -38,7 +38,8 @@ pub(super) const DESCRIPTOR: Descriptor = Descriptor {
 const OWN_FILE: &str = ".github/copilot-instructions.md";
 /// What a directory gives, unless it is the git root or the start.
 const ALL_NAMES: [&str; 5] = [OWN_FILE, "AGENTS.md", "CLAUDE.md", ".claude/CLAUDE.md", "GEMINI.md"];
-const MAX_HOPS: usize = 10;
+const MAX_HOPS: usize = 8;
+const MAX_IMPORTED_BYTES: u64 = 512 << 10;
 
 fn home(start: Start) -> PathBuf {
     start.folder("COPILOT_HOME", ".copilot")
@@ -109,14 +110,13 @@ impl<'a> Session<'a> {
         }
         let waiting = std::mem::take(&mut self.waiting);
         self.take_rules(waiting, Some(file));
-        let before = self.report.sources.len();
         for dir in paths::chain(self.root, paths::parent(file)).into_iter().rev() {
             if self.visited.contains(&dir) {
                 continue;
             }
             self.visited.push(dir);
             for path in ALL_NAMES.map(|name| dir.join(name)) {
-                self.load_on_demand(&path, file, before);
+                self.load_on_demand(&path, file);
             }
             self.take_rules(rules::of_directory(self.start, dir), Some(file));
         }
@@ -136,12 +136,15 @@ impl<'a> Session<'a> {
         }
     }
 
-    /// Sources from `first` on have come with this same read.
-    fn load_on_demand(&mut self, path: &Path, file: &Path, first: usize) {
+    /// A file that came at the start may come again here, through a link.
+    fn load_on_demand(&mut self, path: &Path, file: &Path) {
         let files = self.start.files;
         let real = files.real(path);
-        let mut loaded =
-            self.report.sources[first..].iter().filter(|it| it.reason != Reason::Import);
+        let mut loaded = self
+            .report
+            .sources
+            .iter()
+            .filter(|it| it.after_reading.is_some() && it.reason != Reason::Import);
         if loaded.any(|other| files.real(&other.path) == real) {
             self.report.skip(path, Reason::Duplicate, "the same file is loaded under another name");
         } else if !real.starts_with(self.root) && files.is_file(path) {
@@ -165,6 +168,7 @@ impl<'a> Session<'a> {
                 start: self.start,
                 boundary,
                 max_hops: MAX_HOPS,
+                max_bytes: MAX_IMPORTED_BYTES,
                 repeats: false,
                 follows_links: true,
                 mentions,

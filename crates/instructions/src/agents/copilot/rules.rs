@@ -23,12 +23,13 @@ pub(super) struct Rule {
 impl Rule {
     fn read(start: Start, path: PathBuf, key: &str) -> Self {
         let front = FrontMatter::of(start, &path);
-        let keys = front.repaired.as_ref().unwrap_or(&Value::Null);
+        let keys = front.strict.as_ref().unwrap_or(&Value::Null);
         let mut patterns = match keys.get(key) {
             Some(Value::List(items)) => {
                 items.iter().filter_map(Value::as_text).flat_map(split).collect()
             }
             Some(Value::Text(text)) => split(text),
+            _ if front.strict.is_none() => front.line_value(key).map(split).unwrap_or_default(),
             _ => Vec::new(),
         };
         if patterns.iter().all(|pattern| matches!(pattern.as_str(), "*" | "**" | "**/*")) {

@@ -33,13 +33,8 @@ pub(super) fn offer(start: Start, settings: &Settings, report: &mut AgentReport)
 /// Where the YAML is broken, it takes the two keys from their lines.
 fn judge_skill(start: Start, path: &Path) -> Result<String, Refusal> {
     let front = FrontMatter::of(start, path);
-    let from_line = |key: &str| {
-        let lines = front.yaml.iter().flat_map(|yaml| yaml.lines());
-        let mut values = lines.filter_map(|line| line.trim().strip_prefix(key)?.strip_prefix(':'));
-        values.next_back().map(|value| value.trim().trim_matches(['"', '\'']).to_owned())
-    };
-    if let Some((name, _)) = from_line("name").zip(from_line("description")) {
-        return Ok(name);
+    if let Some((name, _)) = front.line_value("name").zip(front.line_value("description")) {
+        return Ok(name.to_owned());
     }
     let keys = definitions::keys(&front, &front.strict)?;
     definitions::required(keys, "description")?;

@@ -138,6 +138,7 @@ impl Session<'_> {
                 start: self.start,
                 boundary,
                 max_hops: MAX_HOPS,
+                max_bytes: u64::MAX,
                 repeats: true,
                 follows_links: false,
                 mentions,
