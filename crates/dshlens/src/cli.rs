@@ -100,7 +100,9 @@ fn refuse_near_miss(word: &str) -> anyhow::Result<()> {
     if word.is_empty() || word.contains(char::is_whitespace) {
         return Ok(());
     }
-    for name in public_commands(&Cli::command()).map(clap::Command::get_name) {
+    let cli = Cli::command();
+    // Nobody types `hook`, and it is one slip from "look".
+    for name in public_commands(&cli).map(clap::Command::get_name).filter(|name| *name != "hook") {
         anyhow::ensure!(
             word != name,
             "flags go after the command: `dshlens {name} …`. To send {name:?} as a prompt, put `--` \

@@ -45,7 +45,7 @@ impl Saved {
         self.rows.iter().any(|row| is_named(row, name))
     }
 
-    pub fn add(mut self, config: &Value) -> Result<(), Error> {
+    pub fn insert(mut self, config: &Value) -> Result<(), Error> {
         let id = format!("mcp-{}", config["serverName"].as_str().unwrap_or_default());
         let row = json!({"id": id, "name": "@deepseek-ai/dsh-mcp-client", "config": config});
         self.rows.push(json!({"insert": [row]}));

@@ -20,7 +20,7 @@ pub(crate) fn warnings(stderr: &str) -> Vec<String> {
     let said = format!("DSH warns: {}", lines.join("\n").trim_start_matches("dsh: "));
     let remedy = stderr.contains("dsh-subagent-").then(|| {
         "A published subagent provider that is built for another DSH release does not load. \
-         docs/terminal.md shows how to mount one."
+         dshlens's docs/providers.md shows how to mount one."
             .to_owned()
     });
     [said].into_iter().chain(remedy).collect()

@@ -86,6 +86,7 @@ libfuzzer_sys::fuzz_target!(|input: &[u8]| {
     let _ = why(&files, &request, Path::new("CLAUDE.md"));
     // A sweep costs many reports, so it is for the inputs that give it something new to parse.
     if files.stat(&Path::new(REPOSITORY).join(".gitignore")).is_ok() {
-        check(&files, &request, SweepScope::Repository).expect("the repository is there");
+        // A broken dshlens.toml is an error.
+        let _ = check(&files, &request, SweepScope::Repository);
     }
 });

@@ -61,11 +61,11 @@ pub(super) fn run(dshlens: &Path) -> Result<()> {
     };
     let logs: [(&str, Option<f64>, Piece); 6] = [
         ("one line", None, Box::new(|piece| piece.extend([b'x'; 1000]))),
-        ("all distinct", None, Box::new(distinct)),
+        ("all distinct", Some(50.0), Box::new(distinct)),
         ("sparse, every failure", None, mixed(&failures, 2000)),
         ("dense, every failure", None, mixed(&failures, 5)),
-        ("sparse", Some(6.0), mixed(&some, 2000)),
-        ("dense", Some(35.0), mixed(&some, 5)),
+        ("sparse", Some(5.0), mixed(&some, 2000)),
+        ("dense", Some(25.0), mixed(&some, 5)),
     ];
     let folder = tempfile::tempdir()?;
     let log = folder.path().join("big.log");

@@ -5,7 +5,7 @@ use std::fs;
 use dshlens_scripted::{Reply, Script};
 use serde_json::json;
 
-use crate::support::{Terminal, World, bash, keys, say};
+use crate::support::{Terminal, World, bash, keys, say, until_exists};
 
 const EDITS: &str = "sed -i 's/two/2/' a.py && cat > new.txt <<'E'\nfresh\nE\nrm old.txt";
 const ORIGINAL: &str = "one\r\ntwo\r\nthree\r\n";
@@ -55,7 +55,7 @@ fn shell_edits_are_counted_shown_taken_back_and_brought_back() {
     assert_eq!(files(), [Some(ORIGINAL.into()), None, Some("stale\n".into())]);
     assert_eq!(fs::read(world.project.join(".git/index")).unwrap(), index);
     terminal.turn("next", "Noted.");
-    assert!(world.model_got("The user took back the file changes of turn 1"));
+    assert!(world.last_request().contains("The user took back the file changes of turn 1"));
 
     confirm(&terminal, "/redo", "old.txt · deleted", "/undo reverses that");
     assert_eq!(files(), [Some(ORIGINAL.replace("two", "2")), Some("fresh\n".into()), None]);
@@ -79,16 +79,27 @@ fn undo_leaves_what_has_changed_since_or_cannot_be_restored() {
 
 #[test]
 fn a_fork_can_take_several_turns_and_a_subagents_edits_back() {
-    let delegate =
-        json!({"description": "Edit", "prompt": "child-task", "run_in_background": false});
+    let delegate = json!({"description": "Edit", "prompt": "child-task"});
     let script = Script::new()
         .on("first", [bash("echo 4 >> a.py"), say("One.")])
-        .on("child-task", [bash("echo 5 >> a.py; echo 6 >> a.py"), say("Child done.")])
-        .on("second", [Reply::new().call("subagent", delegate), say("Two.")]);
+        .on(
+            "child-task",
+            [bash("echo 5 >> a.py; echo 6 >> a.py; touch .git/done"), say("Child done.")],
+        )
+        .on(
+            "second",
+            [
+                Reply::new().call("subagent", delegate),
+                bash(&until_exists(".git/done")),
+                say("Two."),
+            ],
+        );
     let world = repository(script);
     let terminal = world.ready();
     terminal.turn("first", "1 file +1 −0");
     terminal.turn("second", "1 file +2 −0");
+    terminal.wait_for("Background subagent");
+    terminal.wait_idle();
     terminal.submit("/fork");
     terminal.wait_selected("2. second");
     terminal.send(&format!("{}{}", keys::UP, keys::ENTER));

@@ -50,7 +50,8 @@ fn a_plugin_that_is_switched_on_is_there_at_the_next_start() {
     terminal.wait_for("Switch a plugin on or off");
     terminal.submit("ralph");
     terminal.wait_for("is on from the next start");
-    terminal.quit();
+    terminal.submit("/exit");
+    assert_eq!(terminal.exit_code(), Some(0));
     world.ready().turn("go", "Done.");
     assert!(world.last_request().contains("\"ralph\""));
 }
@@ -69,9 +70,7 @@ fn a_provider_with_only_an_account_is_signed_in_to() {
     terminal.send(keys::ENTER);
     terminal.wait_for("https://auth.openai.com/oauth/authorize");
     terminal.wait_for_words("paste the authorization code");
-    terminal.wait_until("the field to take keys", |it| {
-        it.cursor().is_some_and(|(row, _)| !row.contains("Ask anything"))
-    });
+    terminal.wait_until("the field to take keys", |it| it.screen().contains("esc "));
     terminal.submit("a-code");
     terminal.wait_for("Signed in to openai-codex");
     assert!(!terminal.text().contains("Paste the key"));

@@ -27,7 +27,7 @@ fn print_runs_one_task_on_its_input_and_can_be_continued() {
         World::new(Script::new().on("review", [say("Looks right.")]).on("more", [say("Still.")]));
     let first = print(&world, &["review"], "+ a line\n");
     assert_eq!((first.status.code(), &first.stdout[..]), (Some(0), &b"Looks right.\n"[..]));
-    assert!(world.model_got("review\\n\\n+ a line"));
+    assert!(world.model_got("review\n\n+ a line"));
     let second: Value =
         serde_json::from_slice(&print(&world, &["-c", "--json", "more"], "").stdout).unwrap();
     assert_eq!((&second["reply"], &second["end"]), (&"Still.".into(), &"completed".into()));
@@ -38,14 +38,14 @@ fn print_runs_one_task_on_its_input_and_can_be_continued() {
 fn print_refuses_approvals_and_fails_with_the_turn() {
     let wider = json!({"command": "touch made", "description": "x", "sandbox_permissions": "danger-full-access", "justification": "Needed"});
     let script = Script::new()
-        .on("ask", [Reply::new().call("bash", wider), say("Refused.")])
-        .on("fail", [Reply::refuse(401, None)]);
+        .on("go-wider", [Reply::new().call("bash", wider), say("Refused.")])
+        .on("be-refused", [Reply::refuse(401, None)]);
     let world = World::new(script);
     let asked: Value =
-        serde_json::from_slice(&print(&world, &["--json", "ask"], "").stdout).unwrap();
+        serde_json::from_slice(&print(&world, &["--json", "go-wider"], "").stdout).unwrap();
     assert_eq!(asked["refused"], json!(["bash"]));
     assert!(!world.project.join("made").exists());
-    assert_eq!(print(&world, &["fail"], "").status.code(), Some(1));
+    assert_eq!(print(&world, &["be-refused"], "").status.code(), Some(1));
 }
 
 #[test]
@@ -60,7 +60,7 @@ fn a_flag_that_cannot_be_obeyed_sends_no_prompt() {
     let mut terminal = world.start(&["--model", "none", "go-ahead"]);
     terminal.wait_for("--model: no provider lists none");
     assert_eq!(terminal.exit_code(), Some(2));
-    assert!(!world.model_got("go-ahead"));
+    assert!(world.endpoint.requests().is_empty());
 }
 
 #[test]
@@ -121,7 +121,7 @@ fn compact_waits_for_the_turn() {
     let terminal = world.start(&["slow"]);
     terminal.wait_for("Begun.");
     terminal.submit("/compact");
-    terminal.wait_draft("");
+    terminal.wait_for("waiting › /compact");
     gate.open();
     terminal.wait_until("the command after the reply", |it| {
         it.text().split_once("Ended.").is_some_and(|(_, after)| after.contains("› /compact"))

@@ -28,8 +28,8 @@ pub(super) struct Expansion<'a> {
     pub(super) max_bytes: u64,
     /// Whether a file that two imports name is sent twice.
     pub(super) repeats: bool,
-    /// Whether the imports of a linked file are relative to its target.
-    pub(super) follows_links: bool,
+    /// From this many hops on, the imports of a linked file are relative to its target.
+    pub(super) follows_links_from: usize,
     pub(super) mentions: fn(&str) -> Vec<Mention<'_>>,
 }
 
@@ -49,7 +49,8 @@ impl Expansion<'_> {
         let files = self.start.files;
         let Some(content) = files.content(file) else { return };
         let text = content.text();
-        let place = if self.follows_links { files.real(file) } else { file.to_owned() };
+        let place =
+            if above.len() >= self.follows_links_from { files.real(file) } else { file.to_owned() };
         for mention in (self.mentions)(&text) {
             if report.sources.len() - first > MAX_IMPORTS {
                 return;

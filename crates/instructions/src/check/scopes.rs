@@ -34,7 +34,7 @@ pub(super) fn unmatched(start: Start, tree: &Tree, ignores: &Ignores) -> Vec<Fin
         let fix = "correct the patterns, or remove the rule";
         Some(
             Finding::new(start, Code::RuleMatchesNoFile, Agent::Claude, path, message, fix)
-                .as_warning(),
+                .into_warning(),
         )
     };
     tree.instruction_files

@@ -53,7 +53,7 @@ pub(super) fn find(
             line: Some(mention.line),
             subject,
             agents: agents.to_vec(),
-            ..finding.as_warning()
+            ..finding.into_warning()
         })
     };
     missing.iter().filter_map(finding).collect()

@@ -164,7 +164,7 @@ impl Finding {
         }
     }
 
-    pub(crate) fn as_warning(self) -> Self {
+    pub(crate) fn into_warning(self) -> Self {
         Self { level: Level::Warning, ..self }
     }
 }
@@ -190,5 +190,5 @@ fn stray(start: Start, path: &Path) -> Finding {
         .any(|dir| dir.ends_with(".claude") || dir.ends_with(".codex") || dir.ends_with(".agent"));
     let is_at_root =
         paths::parent(path) == start.workspace.names.root && !path.ends_with("AGENT.md");
-    if is_in_agents_folder || is_at_root { finding } else { finding.as_warning() }
+    if is_in_agents_folder || is_at_root { finding } else { finding.into_warning() }
 }

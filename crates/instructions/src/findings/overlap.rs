@@ -80,7 +80,7 @@ pub(super) fn loaded_twice(
     let fix = "keep the text in one file, or make the two the same";
     Some(
         Finding::new(start, Code::LoadedTwice, column.agent, &source.path, message, fix)
-            .as_warning(),
+            .into_warning(),
     )
 }
 
@@ -100,7 +100,9 @@ pub(super) fn drifted_copies(start: Start, files: &[PathBuf], known: &Lines) -> 
         let (name, original) = (start.name(path), start.name(&shared));
         let message = format!("{name} is a copy of {original}, but lacks {missing} of its lines");
         let fix = "keep the shared text in AGENTS.md alone, and import it with `@`";
-        Some(Finding::new(start, Code::CopiesDrifted, Agent::Dsh, path, message, fix).as_warning())
+        Some(
+            Finding::new(start, Code::CopiesDrifted, Agent::Dsh, path, message, fix).into_warning(),
+        )
     };
     files.iter().filter_map(drifted).collect()
 }

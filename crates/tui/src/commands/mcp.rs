@@ -78,7 +78,7 @@ fn add(cx: &mut Context, saved: Saved, name: &str, target: &[String]) {
         return cx.error(&format!("There is a server {name} already. Remove it first."));
     }
     cx.call("add the MCP server", &StartMcpServer { config: config.clone() }, move |cx, ()| {
-        if let Err(error) = saved.add(&config) {
+        if let Err(error) = saved.insert(&config) {
             cx.warn(&format!("It is not kept for the next start: {error}"));
         }
         list(cx);

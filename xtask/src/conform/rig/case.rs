@@ -166,24 +166,21 @@ impl Stage {
         command
     }
 
-    /// What tells dshlens how the case starts Codex.
+    /// What tells dshlens how the case starts the agents.
     pub(crate) fn profile_flags(&self) -> Vec<String> {
-        self.case
-            .args
-            .get("codex")
-            .into_iter()
-            .flatten()
-            .map(|word| word.replace("--profile", "--codex-profile"))
-            .collect()
+        let flag = |word: &String| match word.as_str() {
+            "--profile" => "--codex-profile".to_owned(),
+            "--add-dir" => "--claude-add-dir".to_owned(),
+            value => self.fill(value),
+        };
+        self.case.args.values().flatten().map(flag).collect()
     }
 
     /// What tells dshlens all that the case makes the agents do.
     pub(crate) fn prediction_flags(&self) -> Vec<String> {
         let touches =
             self.case.touch.iter().map(|file| format!("--touch={}", self.path(file).display()));
-        let claude = self.case.args.get("claude").into_iter().flatten();
-        let added = claude.map(|word| self.fill(word).replace("--add-dir", "--claude-add-dir"));
-        touches.chain(self.profile_flags()).chain(added).collect()
+        touches.chain(self.profile_flags()).collect()
     }
 
     pub(super) fn fill(&self, text: &str) -> String {

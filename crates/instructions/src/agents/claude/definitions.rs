@@ -64,8 +64,10 @@ fn judge_skill(start: Start, path: &Path) -> Result<String, Refusal> {
     let has_paths =
         |front: &FrontMatter| front.yaml.as_ref().is_some_and(|it| it.contains("paths"));
     let content = start.files.content(path).filter(|_| has_paths(&FrontMatter::of(start, path)));
+    let was_found_by_a_read = paths::parent(paths::owner(path)).starts_with(start.cwd);
     if let Some(document) = content.map(|content| Document::of(start, path, &content))
         && document.scope.is_some()
+        && !was_found_by_a_read
         && !start.touched.iter().any(|file| document.applies_to(start.cwd, file))
     {
         let detail = "it has `paths`, so it is listed once a matching file is read";

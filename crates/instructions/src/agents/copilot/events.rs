@@ -22,7 +22,6 @@ const IMPORT_END: &str = "\n</imported_custom_instruction>";
 #[derive(Default)]
 struct Events {
     run: Option<Run>,
-    /// What `sourcePath` is relative to.
     root: PathBuf,
     prompt: Option<String>,
     added: Vec<PathBuf>,
@@ -54,7 +53,7 @@ impl RecordParser for Events {
                 let path = |key| {
                     data["kind"][key].as_str().map(|it| paths::expand(start.home(), &self.root, it))
                 };
-                self.added.extend(path("sourcePath"));
+                self.added.extend(data["kind"]["sourcePath"].as_str().map(PathBuf::from));
                 self.triggers.extend(path("triggerFile"));
             }
             _ => {}
@@ -74,18 +73,39 @@ pub(super) fn observe(start: Start, wanted: &Records) -> Result<AgentReport, Str
     let record = records::choose::<Events>(start, Agent::Copilot, logs, wanted, id_of)?;
     let mut column = observed::column(Agent::Copilot, record.run.clone());
     column.diagnostics.extend(record.damage());
-    let Events { prompt, added, triggers, .. } = record.parsed;
+    let Events { root, prompt, added: names, triggers, .. } = record.parsed;
 
     let today = start.workspace.start(start.cwd, &[]).predict(Agent::Copilot);
     match_prompt(start, &prompt.unwrap_or_default(), &today, &mut column);
-    column.sources.extend(added.iter().map(|path| observed::recorded(path)));
 
     let replayed = start.workspace.start(start.cwd, &triggers).predict(Agent::Copilot);
+    let added = locate(start, &root, &names, &replayed);
+    column.sources.extend(added.iter().map(|path| observed::recorded(path)));
     let is_late_import = |it: &Source| it.after_reading.is_some() && it.reason == Reason::Import;
     let sentence = "Copilot CLI does not record the imports of a file that it adds after the start";
     observed::unrecorded(&mut column, &replayed, is_late_import, sentence);
     observed::compare(start, &mut column, &today, |source| !added.contains(&source.path));
     Ok(column)
+}
+
+/// A rule of the starting directory is named from there, and all else from the git root.
+fn locate(start: Start, root: &Path, names: &[PathBuf], replayed: &AgentReport) -> Vec<PathBuf> {
+    let mut located = Vec::new();
+    for name in names {
+        let meanings = [root, start.cwd].map(|base| paths::expand(start.home(), base, name));
+        let is_due = |path: &&PathBuf| {
+            !located.contains(*path)
+                && replayed.source(path).is_some_and(|it| it.after_reading.is_some())
+        };
+        let due = replayed
+            .sources
+            .iter()
+            .map(|it| &it.path)
+            .filter(|path| meanings.contains(path))
+            .find(is_due);
+        located.push(due.unwrap_or(&meanings[0]).clone());
+    }
+    located
 }
 
 /// Lays the prompt against today's files.

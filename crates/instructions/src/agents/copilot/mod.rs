@@ -122,18 +122,33 @@ impl<'a> Session<'a> {
         }
     }
 
-    /// The same text loads once.
+    /// Text that is the same, with its imports in it, loads once.
     fn load_at_start(&mut self, source: Source, boundary: &Path) {
         let files = self.start.files;
         let digest = files.content(&source.path).and_then(|content| content.digest());
         let mut loaded = self.report.sources.iter().filter(|other| other.reason != Reason::Import);
-        match loaded.find(|other| digest.is_some() && other.digest == digest) {
+        match loaded.find(|other| {
+            digest.is_some()
+                && other.digest == digest
+                && self.imports(&other.path) == self.imports(&source.path)
+        }) {
             Some(twin) => {
                 let detail = format!("it has the same text as {}", self.start.name(&twin.path));
                 self.report.skip(&source.path, Reason::Duplicate, detail);
             }
             None => self.load(source, boundary),
         }
+    }
+
+    fn imports(&self, path: &Path) -> Vec<PathBuf> {
+        let files = self.start.files;
+        let Some(content) = files.content(path).filter(|_| !path.ends_with("GEMINI.md")) else {
+            return Vec::new();
+        };
+        let text = content.text();
+        let targets =
+            mentions(&text).into_iter().map(|it| paths::absolute(paths::parent(path), it.path));
+        targets.filter(|target| files.is_file(target)).map(|target| files.real(&target)).collect()
     }
 
     /// A file that came at the start may come again here, through a link.
@@ -163,6 +178,7 @@ impl<'a> Session<'a> {
 
     fn load(&mut self, source: Source, boundary: &Path) {
         let path = source.path.clone();
+        let follows_links_from = usize::from(source.after_reading.is_none());
         if expansion::load(self.start, source, &mut self.report) && !path.ends_with("GEMINI.md") {
             let imports = Expansion {
                 start: self.start,
@@ -170,7 +186,7 @@ impl<'a> Session<'a> {
                 max_hops: MAX_HOPS,
                 max_bytes: MAX_IMPORTED_BYTES,
                 repeats: false,
-                follows_links: true,
+                follows_links_from,
                 mentions,
             };
             imports.run(&path, &mut self.report);

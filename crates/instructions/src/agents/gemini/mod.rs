@@ -140,7 +140,7 @@ impl Session<'_> {
                 max_hops: MAX_HOPS,
                 max_bytes: u64::MAX,
                 repeats: true,
-                follows_links: false,
+                follows_links_from: usize::MAX,
                 mentions,
             };
             imports.run(&path, &mut self.report);
