@@ -19,8 +19,8 @@ pub(crate) fn warnings(stderr: &str) -> Vec<String> {
     }
     let said = format!("DSH warns: {}", lines.join("\n").trim_start_matches("dsh: "));
     let remedy = stderr.contains("dsh-subagent-").then(|| {
-        "A published subagent provider that is built for another DSH release does not load. \
-         dshlens's docs/providers.md shows how to mount one."
+        "The published Codex and Claude Code providers import `resolveChildCwd`, which DSH 0.2.1 \
+         dropped. They load once that call is replaced with `request.cwd`: see docs/providers.md."
             .to_owned()
     });
     [said].into_iter().chain(remedy).collect()

@@ -90,13 +90,13 @@ fn session_segments(session: &Session) -> Vec<Segment> {
         segments.push(segment(rank, preset, role));
     }
     if let Some(tokens @ 1..) = state.usage.map(|usage| usage.total()) {
-        segments.push(segment(7, format!("{} tokens", format::short(tokens)), Role::Muted));
+        segments.push(segment(8, format!("{} tokens", format::short(tokens)), Role::Muted));
     }
     if let Some(percent) = state
         .context
         .and_then(|context| (context.projected_tokens * 100).checked_div(context.context_window))
     {
-        let (rank, role) = if percent >= 80 { (2, Role::Warning) } else { (6, Role::Muted) };
+        let (rank, role) = if percent >= 80 { (2, Role::Warning) } else { (7, Role::Muted) };
         segments.push(segment(rank, format!("{percent}% context"), role));
     }
     if state.plan.is_some_and(|plan| plan.active) {

@@ -39,7 +39,7 @@ fn bash_completes_commands_flags_and_values() {
         (&["se"], ""),
         (&["--dem"], "--demo"),
         (&["errors", "scan", "--ma"], "--markdown --max-cards --max-context-lines"),
-        (&["instructions", "--agent", "c"], "codex claude"),
+        (&["instructions", "--agent", "c"], "codex claude copilot"),
     ] {
         let output =
             world.command("bash").args(["-c", script, BINARY]).args(typed).output().unwrap();
