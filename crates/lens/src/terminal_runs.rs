@@ -18,10 +18,10 @@ const MAX_TAIL_BYTES: usize = 16 * 1024;
 /// The plugin ends every run that it starts. Dropping this interrupts the rest.
 #[derive(Default)]
 pub struct TerminalRuns {
-    runs: HashMap<u64, Run>,
+    runs: HashMap<u64, TerminalRun>,
 }
 
-struct Run {
+struct TerminalRun {
     command: ShellCommand,
     stream: Stream,
     tail: Tail,
@@ -30,7 +30,7 @@ struct Run {
 
 impl TerminalRuns {
     pub fn start(&mut self, link: &Link, id: RequestId, boards: &Boards, started: RunStarted) {
-        let run = Run {
+        let run = TerminalRun {
             command: started.command.clone(),
             stream: boards.stream(started.command, Runner::Agent, Capture::Terminal),
             tail: Tail::new(MAX_TAIL_BYTES),

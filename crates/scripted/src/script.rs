@@ -5,17 +5,17 @@ use std::sync::atomic::{AtomicUsize, Ordering};
 use crate::request::user_texts;
 use crate::{Reply, Request};
 
-/// Scenes, each started by a cue in a user's message.
+/// Conversations, each started by a cue in a user's message.
 ///
-/// The newest message that holds a cue picks the scene, and the number of the model's own
+/// The newest message that holds a cue picks the conversation, and the number of the model's own
 /// messages since then picks the step. So one script serves parents and children at once.
 pub struct Script {
-    scenes: Vec<Scene>,
+    conversations: Vec<Conversation>,
     opening: Vec<Reply>,
     otherwise: Reply,
 }
 
-struct Scene {
+struct Conversation {
     cue: String,
     steps: Vec<Reply>,
     /// Served once each, before any step.
@@ -25,7 +25,11 @@ struct Scene {
 
 impl Default for Script {
     fn default() -> Self {
-        Self { scenes: Vec::new(), opening: Vec::new(), otherwise: Reply::new().text("Done.") }
+        Self {
+            conversations: Vec::new(),
+            opening: Vec::new(),
+            otherwise: Reply::new().text("Done."),
+        }
     }
 }
 
@@ -49,7 +53,7 @@ impl Script {
         failures: impl IntoIterator<Item = Reply>,
         steps: impl IntoIterator<Item = Reply>,
     ) -> Self {
-        self.scenes.push(Scene {
+        self.conversations.push(Conversation {
             cue: cue.to_owned(),
             steps: steps.into_iter().collect(),
             failures: failures.into_iter().collect(),
@@ -58,7 +62,7 @@ impl Script {
         self
     }
 
-    /// The reply when no cue matches, a scene has run out, or the request offers no tools.
+    /// The reply when no cue matches, a conversation has run out, or the request offers no tools.
     pub fn otherwise(self, reply: Reply) -> Self {
         Self { otherwise: reply, ..self }
     }
@@ -74,10 +78,15 @@ impl Script {
         let mut step = 0;
         for message in request.messages().iter().rev() {
             step += usize::from(message["role"] == "assistant");
-            let cued = |text: &&str| self.scenes.iter().find(|scene| text.contains(&scene.cue));
-            if let Some(scene) = user_texts(message).iter().rev().find_map(cued) {
-                let earlier_requests = scene.requests.fetch_add(1, Ordering::Relaxed);
-                return scene.failures.get(earlier_requests).or(scene.steps.get(step));
+            let cued = |text: &&str| {
+                self.conversations.iter().find(|conversation| text.contains(&conversation.cue))
+            };
+            if let Some(conversation) = user_texts(message).iter().rev().find_map(cued) {
+                let earlier_requests = conversation.requests.fetch_add(1, Ordering::Relaxed);
+                return conversation
+                    .failures
+                    .get(earlier_requests)
+                    .or(conversation.steps.get(step));
             }
         }
         self.opening.get(step)

@@ -11,10 +11,10 @@ use crate::rig::{BoardKeys, ask_for_errors, complains_of, fails_with, last_tool_
 use crate::support::{BINARY, World, bash, keys, processes, say};
 
 fn world() -> World {
-    let scene = |name| [bash(&fails_with(name)), say(format!("Ran {name}."))];
+    let replies = |name| [bash(&fails_with(name)), say(format!("Ran {name}."))];
     let names = ["one", "two", "three"].into_iter();
     World::new(
-        names.fold(Script::new(), |script, name| script.on(&format!("#{name}"), scene(name))),
+        names.fold(Script::new(), |script, name| script.on(&format!("#{name}"), replies(name))),
     )
 }
 

@@ -8,10 +8,11 @@ use serde_json::{Value, json};
 use crate::support::{Terminal, World, bash, eventually, keys, processes, say};
 use crate::{assert_holds, tool_result};
 
-/// Each cue's scene is one call.
+/// Each cue starts one call.
 fn world(calls: impl IntoIterator<Item = (&'static str, Reply)>) -> World {
-    let scene = |script: Script, (cue, call)| script.on(cue, [call, say(format!("End of {cue}."))]);
-    World::new(calls.into_iter().fold(Script::new(), scene))
+    let add_call =
+        |script: Script, (cue, call)| script.on(cue, [call, say(format!("End of {cue}."))]);
+    World::new(calls.into_iter().fold(Script::new(), add_call))
 }
 
 fn with(arguments: Value) -> Reply {

@@ -31,7 +31,7 @@ fn context_usage_and_todos_show_what_harness_publishes() {
     terminal.turn("/plan", " · plan mode · todo 1/3");
     terminal.resize(40, 24);
     terminal.wait_until("whole segments", |terminal| {
-        terminal.status() == "idle · deepseek-flash · plan mode"
+        terminal.status() == "idle · workspace-write · plan mode"
     });
     terminal.submit("/goal Ship it");
     terminal.wait_until("the goal", |terminal| terminal.status().contains(" · goal "));

@@ -1,7 +1,7 @@
 //! The end of a run: how each program ended, and a card for a failure that nothing has explained.
 
 use super::held::HOLD_MILLIS;
-use super::run::Run;
+use super::run::RunState;
 use super::sightings::{Shown, Sighting};
 use super::tally::Tally;
 use super::{proof, stage};
@@ -28,7 +28,7 @@ pub(super) struct Ending {
     line_numbers: Vec<u64>,
 }
 
-pub(super) fn finish(run: &mut Run, exit: Exit, end: &Lookbehind) {
+pub(super) fn finish(run: &mut RunState, exit: Exit, end: &Lookbehind) {
     let plan = run.origin.plan().clone();
     let mut outcome = plan.outcome(exit);
     if run.origin.skips_output() {
@@ -83,7 +83,7 @@ pub(super) fn finish(run: &mut Run, exit: Exit, end: &Lookbehind) {
 }
 
 /// A success line just before a failing exit was about another part of the build.
-fn take_back_success(run: &mut Run) {
+fn take_back_success(run: &mut RunState) {
     let Some(answered) = run.answered.take().filter(|it| run.now <= it.at.plus(HOLD_MILLIS)) else {
         return;
     };
@@ -115,7 +115,7 @@ fn accused_step(steps: &[Step], lines: &[String]) -> Option<usize> {
 }
 
 /// Passing tests print the errors that they provoke on purpose.
-fn withdraw_provoked(run: &mut Run, ending: &Ending) {
+fn withdraw_provoked(run: &mut RunState, ending: &Ending) {
     let has_passed = |&step: &usize| {
         let tallies = &ending.tallies[step];
         let has_failed = tallies.iter().any(|tally| tally.has_failed);
@@ -143,10 +143,10 @@ fn withdraw_provoked(run: &mut Run, ending: &Ending) {
     }
 }
 
-fn explain_failures(run: &mut Run, ending: &Ending, exit: Exit, accused: Option<usize>) {
+fn explain_failures(run: &mut RunState, ending: &Ending, exit: Exit, accused: Option<usize>) {
     let plan = run.origin.plan().clone();
     let has_fault =
-        |run: &Run, step: usize| run.sightings.iter().any(|it| it.suspects.contains(&step));
+        |run: &RunState, step: usize| run.sightings.iter().any(|it| it.suspects.contains(&step));
     for (index, step) in plan.working_steps() {
         let failed = ending.tallies[index].iter().find(|tally| tally.has_failed);
         let is_filtered = step.view != View::Whole || run.is_cut;
@@ -159,7 +159,7 @@ fn explain_failures(run: &mut Run, ending: &Ending, exit: Exit, accused: Option<
         }
     }
     let is_unexplained =
-        |run: &Run, step: usize| !has_fault(run, step) && ending.tallies[step].is_empty();
+        |run: &RunState, step: usize| !has_fault(run, step) && ending.tallies[step].is_empty();
     let with_status = |status| {
         let steps = plan.working_steps().filter(move |it| ending.statuses[it.0] == status);
         steps.filter(|it| it.1.role == Role::Works).map(|it| it.0)
@@ -212,7 +212,7 @@ fn explain_failures(run: &mut Run, ending: &Ending, exit: Exit, accused: Option<
 }
 
 /// A trace that the program went on after does not say why it failed.
-fn explain_after_a_handled_error(run: &mut Run, ending: &Ending) {
+fn explain_after_a_handled_error(run: &mut RunState, ending: &Ending) {
     let Some(trace_end) = run.last_runtime_error else { return };
     if let Some(held) = run.held.take_logged().pop() {
         run.release(held);
@@ -221,7 +221,7 @@ fn explain_after_a_handled_error(run: &mut Run, ending: &Ending) {
     }
 }
 
-fn raise_if_certain(run: &mut Run, ending: &Ending) {
+fn raise_if_certain(run: &mut RunState, ending: &Ending) {
     let reading = read_plainly(run, ending, Exit::Unknown, "");
     let is_known = |(finding, _): &(Finding, Transcript)| {
         run.sightings
@@ -238,7 +238,7 @@ fn raise_if_certain(run: &mut Run, ending: &Ending) {
 }
 
 /// Reads what follows the last trace.
-fn read_plainly(run: &Run, ending: &Ending, exit: Exit, command: &str) -> plain::Reading {
+fn read_plainly(run: &RunState, ending: &Ending, exit: Exit, command: &str) -> plain::Reading {
     let after = run.last_runtime_error.filter(|_| run.explained).unwrap_or(0);
     let start = ending.line_numbers.partition_point(|&number| number <= after);
     let end = plain::End {
@@ -261,7 +261,7 @@ fn says_that_it_failed(lines: &[String]) -> bool {
         || last.into_iter().any(|it| failure.is_match(it) || stage::is_failure_to_start(it))
 }
 
-fn add_placeholder(run: &mut Run, step: usize, summary: &str) {
+fn add_placeholder(run: &mut RunState, step: usize, summary: &str) {
     let message = format!("{}: {summary}", name_of(run.origin.step(step)));
     let finding = Finding::new(plain::TOOL, None, &message);
     let text = Transcript::of(summary).taken_by(plain::MATCHER, run.lines_before);
@@ -278,7 +278,7 @@ fn name_of(step: &Step) -> &str {
     tool_named(&step.check.tool).map_or(&step.text, |tool| tool.name)
 }
 
-fn fail_plainly(run: &mut Run, ending: &Ending, exit: Exit, step: Option<usize>) {
+fn fail_plainly(run: &mut RunState, ending: &Ending, exit: Exit, step: Option<usize>) {
     let plan = run.origin.plan().clone();
     let culprit = step.map(|step| &plan.steps[step]).filter(|step| step.does_work());
     let command = culprit.filter(|it| !it.is_in_script && !it.text.is_empty());

@@ -8,7 +8,7 @@ use std::sync::Arc;
 
 use memchr::{memchr, memrchr};
 
-use super::run::Run;
+use super::run::RunState;
 use crate::context::Transcript;
 use crate::lane::Lane;
 use crate::matchers::signs::Sign;
@@ -59,7 +59,7 @@ pub(super) struct Lines {
 
 impl Lines {
     /// Reads whole lines from `start` on. Those before it have been read.
-    pub(super) fn read(&mut self, lines: &[u8], mut start: usize, run: &mut Run) {
+    pub(super) fn read(&mut self, lines: &[u8], mut start: usize, run: &mut RunState) {
         let mut overwritten = Vec::new();
         let mut count = 0;
         let mut checked = None;
@@ -100,11 +100,11 @@ impl Lines {
         run.follow(&lines[followed..]);
     }
 
-    pub(super) fn close_ready_blocks(&mut self, run: &mut Run) {
+    pub(super) fn close_ready_blocks(&mut self, run: &mut RunState) {
         self.close_lanes(run, |_| true, Lane::close_if_ready);
     }
 
-    pub(super) fn close_all_blocks(&mut self, run: &mut Run) {
+    pub(super) fn close_all_blocks(&mut self, run: &mut RunState) {
         self.close_lanes(run, |_| true, Lane::close);
     }
 
@@ -114,7 +114,7 @@ impl Lines {
         raw: &[u8],
         overwritten: &[String],
         registry: &Registry,
-        run: &mut Run,
+        run: &mut RunState,
     ) {
         if line.is_shell_noise() {
             return;
@@ -171,7 +171,7 @@ impl Lines {
     }
 
     /// A tagged heading ends the block that the bare lines under the previous one made.
-    fn end_untagged(&mut self, tagged: usize, run: &mut Run) {
+    fn end_untagged(&mut self, tagged: usize, run: &mut RunState) {
         let [outer, inner] = &self.lanes[tagged].names;
         let untagged = if inner.is_empty() { "" } else { outer };
         let is_bare =
@@ -181,7 +181,7 @@ impl Lines {
         }
     }
 
-    fn lane_of(&mut self, names: Names, run: &mut Run) -> usize {
+    fn lane_of(&mut self, names: Names, run: &mut RunState) -> usize {
         if let Some(index) = self
             .lanes
             .iter()
@@ -207,7 +207,7 @@ impl Lines {
     /// Applies `close` to the lanes whose last line's number is `due`.
     fn close_lanes(
         &mut self,
-        run: &mut Run,
+        run: &mut RunState,
         due: impl Fn(u64) -> bool,
         close: fn(&mut Lane, crate::lane::Report),
     ) {

@@ -23,7 +23,7 @@ use std::sync::Arc;
 pub(crate) use fault::tracking_of_version_1;
 use lines::Lines;
 use origin::Origin;
-use run::Run;
+use run::RunState;
 
 use crate::board::Limits;
 use crate::card::{Capture, Source, UnixMillis};
@@ -45,7 +45,7 @@ pub struct RunReader {
     decoder: Decoder,
     input: Input,
     lines: Lines,
-    run: Run,
+    run: RunState,
     /// When output last came, unless the silence since has been dealt with.
     last_fed: Option<UnixMillis>,
 }
@@ -54,7 +54,7 @@ impl RunReader {
     /// Starts on the output of `command`, which is empty if unknown. The output of a command that
     /// [`only_reads`](crate::only_reads) is not parsed.
     pub fn new(command: &str, capture: Capture, now: UnixMillis) -> Self {
-        let run = Run::new(Origin::new(command, capture, now));
+        let run = RunState::new(Origin::new(command, capture, now));
         Self {
             decoder: Decoder::default(),
             input: Input::default(),

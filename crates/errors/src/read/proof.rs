@@ -5,7 +5,7 @@ use std::sync::Arc;
 use super::attribution::{guess, scripts_around};
 use super::ending::Ending;
 use super::origin::Origin;
-use super::run::Run;
+use super::run::RunState;
 use super::sightings::Sighting;
 use super::tally::{self, Tally};
 use crate::card::Card;
@@ -39,14 +39,14 @@ pub(super) fn has_no_peer(step: &Step, origin: &Origin) -> bool {
 }
 
 /// A server has come up, so it has got past whatever crashed it on starting.
-pub(super) fn of_start(run: &Run) -> Vec<Trial> {
+pub(super) fn of_start(run: &RunState) -> Vec<Trial> {
     let is_program = |step: &&Step| step.check.purpose == Purpose::Program && step.does_work();
     let mut programs = run.origin.plan().steps.iter().filter(is_program);
     let (Some(server), None) = (programs.next(), programs.next()) else { return Vec::new() };
     vec![trial(server.check.clone(), &server.text, Verdict::Lasted(u64::MAX))]
 }
 
-pub(super) fn of_tsc_round(run: &Run, faults: Vec<Arc<Card>>) -> Vec<Trial> {
+pub(super) fn of_tsc_round(run: &RunState, faults: Vec<Arc<Card>>) -> Vec<Trial> {
     let origin = &run.origin;
     let steps = || origin.plan().working_steps().map(|it| it.1);
     let mut known = steps().filter(|step| step.check.tool == "tsc");
@@ -67,7 +67,7 @@ pub(super) fn of_tsc_round(run: &Run, faults: Vec<Arc<Card>>) -> Vec<Trial> {
 }
 
 /// Hands each summary to the step that printed it.
-pub(super) fn tallies_by_step(run: &Run, last_lines: &[String]) -> Vec<Vec<Tally>> {
+pub(super) fn tallies_by_step(run: &RunState, last_lines: &[String]) -> Vec<Vec<Tally>> {
     let plan = run.origin.plan();
     let mut by_step = vec![Vec::new(); plan.steps.len()];
     let checks = || plan.working_steps().filter(|it| it.1.check.purpose != Purpose::Chore);
@@ -129,7 +129,7 @@ pub(super) fn tallies_by_step(run: &Run, last_lines: &[String]) -> Vec<Vec<Tally
 }
 
 /// Whether all that a step printed has arrived.
-fn is_seen_whole(run: &Run, step: &Step) -> bool {
+fn is_seen_whole(run: &RunState, step: &Step) -> bool {
     !run.is_cut
         && match step.view {
             View::Whole => true,
@@ -139,7 +139,7 @@ fn is_seen_whole(run: &Run, step: &Step) -> bool {
 }
 
 /// Whether a step's summaries say that it passed, if they can be believed.
-pub(super) fn verdict_of_tallies(run: &Run, ending: &Ending, index: usize) -> Option<bool> {
+pub(super) fn verdict_of_tallies(run: &RunState, ending: &Ending, index: usize) -> Option<bool> {
     let step = run.origin.step(index);
     let tallies = &ending.tallies[index];
     if tallies.iter().any(|tally| tally.has_failed) {
@@ -163,12 +163,12 @@ pub(super) fn verdict_of_tallies(run: &Run, ending: &Ending, index: usize) -> Op
     .then_some(true)
 }
 
-fn may_have_been_stopped(run: &Run, ending: &Ending, step: &Step) -> bool {
+fn may_have_been_stopped(run: &RunState, ending: &Ending, step: &Step) -> bool {
     let elapsed = run.now.0.saturating_sub(run.origin.started.0);
     ending.outcome == Outcome::Interrupted || step.time_limit.is_some_and(|limit| limit <= elapsed)
 }
 
-fn verdict(run: &Run, ending: &Ending, index: usize, has_faults: bool) -> Option<Verdict> {
+fn verdict(run: &RunState, ending: &Ending, index: usize, has_faults: bool) -> Option<Verdict> {
     let step = run.origin.step(index);
     let check = &step.check;
     let said = verdict_of_tallies(run, ending, index);
@@ -220,7 +220,12 @@ fn verdict(run: &Run, ending: &Ending, index: usize, has_faults: bool) -> Option
     }
 }
 
-fn of_step(run: &Run, ending: &Ending, index: usize, mentions: &Arc<Mentions>) -> Option<Trial> {
+fn of_step(
+    run: &RunState,
+    ending: &Ending,
+    index: usize,
+    mentions: &Arc<Mentions>,
+) -> Option<Trial> {
     let step = run.origin.step(index);
     let mut sightings: Vec<&Sighting> =
         run.sightings.iter().filter(|it| it.suspects.contains(&index)).collect();
@@ -272,7 +277,7 @@ fn of_step(run: &Run, ending: &Ending, index: usize, mentions: &Arc<Mentions>) -
 }
 
 /// The trials of the tools that a program which is not known has run, going by its output.
-fn guessed(run: &Run, ending: &Ending, index: usize, own: &Trial) -> Vec<Trial> {
+fn guessed(run: &RunState, ending: &Ending, index: usize, own: &Trial) -> Vec<Trial> {
     let step = run.origin.step(index);
     if tool_named(&step.check.tool).is_some() || step.check.purpose.is_one_off() {
         return Vec::new();
@@ -295,7 +300,7 @@ fn guessed(run: &Run, ending: &Ending, index: usize, own: &Trial) -> Vec<Trial> 
     ending.tallies[index].iter().filter_map(of_tally).collect()
 }
 
-pub(super) fn of_ending(run: &Run, ending: &Ending) -> Vec<Trial> {
+pub(super) fn of_ending(run: &RunState, ending: &Ending) -> Vec<Trial> {
     let origin = &run.origin;
     let mentions = Arc::new(run.progress.mentions.clone());
     let mut trials = Vec::new();

@@ -30,7 +30,7 @@ const ECHO_LINES: u64 = 1;
 const LINES_TO_TOTALS: u64 = 20;
 const MAX_BUILD_STEPS: usize = 256;
 
-pub(super) struct Run {
+pub(super) struct RunState {
     pub(super) origin: Origin,
     pub(super) progress: Progress,
     pub(super) sightings: Sightings,
@@ -62,7 +62,7 @@ pub(super) struct Answered {
     pub(super) at: UnixMillis,
 }
 
-impl Run {
+impl RunState {
     pub(super) fn new(origin: Origin) -> Self {
         Self {
             progress: Progress::default(),

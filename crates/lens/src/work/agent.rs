@@ -8,7 +8,7 @@ use dshlens_harness::projection::Projections;
 use dshlens_harness::protocol::{ChildLog, Delta, Presented, Route};
 use dshlens_harness::work::{Described, WorkEvent};
 
-use super::item::{Outcome, Run, push_run};
+use super::item::{Interval, Outcome, push_run};
 use super::journal::Journal;
 use crate::transcript::{Activity, Entry, ToolRun, Transcript, Voice};
 
@@ -23,7 +23,7 @@ pub struct Agent {
     pub journal: Journal,
     pub(super) projections: Projections,
     pub(super) described: Option<Described>,
-    pub(super) turns: Vec<Run>,
+    pub(super) turns: Vec<Interval>,
     pub(super) last_outcome: Option<Outcome>,
 }
 

@@ -24,7 +24,7 @@ pub struct Item {
     pub label: String,
     pub state: State,
     /// When it ran, oldest first. A follow-up gives a child another run.
-    pub runs: Vec<Run>,
+    pub runs: Vec<Interval>,
     pub kind: Kind,
 }
 
@@ -49,7 +49,7 @@ pub enum Outcome {
 
 /// In milliseconds since the epoch. An end that nothing recorded is `None`, as is one to come.
 #[derive(Debug, Clone, Copy, PartialEq, Eq)]
-pub struct Run {
+pub struct Interval {
     pub start: u64,
     pub end: Option<u64>,
 }
@@ -106,7 +106,7 @@ pub struct Workflow {
 
 impl Item {
     pub(super) fn new(id: Id, owner: Option<&SessionId>, start: u64, kind: Kind) -> Self {
-        let runs = vec![Run { start, end: None }];
+        let runs = vec![Interval { start, end: None }];
         Self { id, owner: owner.cloned(), label: String::new(), state: State::Running, runs, kind }
     }
 
@@ -169,14 +169,14 @@ impl Item {
 }
 
 /// Past the cap the two oldest runs become one of their joint length, so that the total holds.
-pub(super) fn push_run(runs: &mut Vec<Run>, start: u64) {
+pub(super) fn push_run(runs: &mut Vec<Interval>, start: u64) {
     if runs.len() == MAX_RUNS {
         let oldest = runs.remove(0);
         let length = oldest.end.map(|end| end.saturating_sub(oldest.start));
         runs[0].start = runs[0].start.saturating_sub(length.unwrap_or(0));
         runs[0].end = length.and(runs[0].end);
     }
-    runs.push(Run { start, end: None });
+    runs.push(Interval { start, end: None });
 }
 
 pub(super) fn empty_output() -> Tail {

@@ -17,7 +17,7 @@ use dshlens_harness::SessionId;
 use dshlens_harness::event::{Body, Event};
 use dshlens_harness::protocol::Notification;
 use dshlens_harness::work::WorkEvent;
-pub use item::{Child, Id, Inside, Item, Job, Kind, Member, Outcome, Run, State, Workflow};
+pub use item::{Child, Id, Inside, Interval, Item, Job, Kind, Member, Outcome, State, Workflow};
 pub use journal::{Bookmark, Journal};
 pub use timeline::Timeline;
 pub use tree::Row;

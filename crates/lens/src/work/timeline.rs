@@ -1,7 +1,7 @@
 //! One time axis for a list's rows. Stretches in which none of them ran are left out, or a night's
 //! pause would squeeze all the work into one cell.
 
-use super::Run;
+use super::Interval;
 
 pub struct Timeline {
     /// Apart from each other, and in order.
@@ -9,7 +9,7 @@ pub struct Timeline {
 }
 
 impl Timeline {
-    pub fn new<'a>(runs: impl IntoIterator<Item = &'a Run>) -> Self {
+    pub fn new<'a>(runs: impl IntoIterator<Item = &'a Interval>) -> Self {
         let mut busy: Vec<(u64, u64)> = runs.into_iter().map(bounds).collect();
         busy.sort_unstable();
         busy.dedup_by(|next, last| {
@@ -23,7 +23,7 @@ impl Timeline {
     }
 
     /// For each of `width` cells, whether one of `runs` is in it. A run gets at least one.
-    pub fn cells(&self, runs: &[Run], width: usize) -> Vec<bool> {
+    pub fn cells(&self, runs: &[Interval], width: usize) -> Vec<bool> {
         let length = self.offset(u64::MAX).max(1);
         let edge = |time| ((self.offset(time) * width as u64 + length / 2) / length) as usize;
         let mut cells = vec![false; width];
@@ -41,7 +41,7 @@ impl Timeline {
 }
 
 /// A run whose end is unknown is drawn as its start.
-fn bounds(run: &Run) -> (u64, u64) {
+fn bounds(run: &Interval) -> (u64, u64) {
     (run.start, run.end.unwrap_or(0).max(run.start))
 }
 
@@ -52,7 +52,7 @@ mod tests {
     #[test]
     fn overlaps_show_and_pauses_take_no_room() {
         let runs = [(0, Some(40)), (20, Some(60)), (9000, Some(9040)), (9040, None)]
-            .map(|(start, end)| Run { start, end });
+            .map(|(start, end)| Interval { start, end });
         let timeline = Timeline::new(&runs);
         let bar = |run| -> String {
             timeline.cells(&[run], 10).iter().map(|on| if *on { '#' } else { '.' }).collect()

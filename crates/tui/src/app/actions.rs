@@ -5,7 +5,7 @@ use dshlens_harness::link::CallError;
 use dshlens_harness::protocol::{Delivery, Message, Origin};
 
 use super::App;
-use super::errands::Errand;
+use super::tty_requests::TtyRequest;
 use crate::context::{Action, Context, DraftEdit, PluginCall, Print, Then};
 use crate::views::Dialog;
 use crate::work;
@@ -34,7 +34,7 @@ impl App {
             Action::Open(view) => self.views.push(view),
             Action::Ask(request, view) => {
                 if self.asks.is_empty() {
-                    self.errands.push(Errand::Bell);
+                    self.tty_requests.push(TtyRequest::Bell);
                 }
                 self.asks.push(request, view);
             }
@@ -63,7 +63,7 @@ impl App {
                 }
             }
             Action::Send(text) => self.dispatch(Message::of(text), Delivery::Queue),
-            Action::ClearScreen => self.errands.push(Errand::Clear),
+            Action::ClearScreen => self.tty_requests.push(TtyRequest::Clear),
             Action::SetBranch(branch) => self.state.branch = branch,
             Action::Fork { session, before, undone } => {
                 self.undone_for_fork = undone;
@@ -81,7 +81,7 @@ impl App {
                 self.state.shows_thinking = shows;
                 self.printer.fold_reasoning(!shows);
             }
-            Action::Copy(text) => self.errands.push(Errand::Copy(text)),
+            Action::Copy(text) => self.tty_requests.push(TtyRequest::Copy(text)),
             Action::LeaveSession { verb, leave } => self.leave_session(verb, leave),
             Action::OpenSession(origin) => self.open_session(origin),
             Action::ShowPreview(session, events) => self.show_preview(session, events),

@@ -84,8 +84,8 @@ fn drive(app: &mut App, tty: &mut Tty, screen: &mut Screen) -> io::Result<Ending
             app.save_draft_soon();
         }
         inputs.into_iter().for_each(|input| app.input(input));
-        for errand in std::mem::take(&mut app.errands) {
-            app.run_errand(errand, tty, screen)?;
+        for request in std::mem::take(&mut app.tty_requests) {
+            app.run_tty_request(request, tty, screen)?;
         }
         if due {
             paint(app, tty, screen)?;

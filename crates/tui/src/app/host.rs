@@ -11,7 +11,7 @@ use dshlens_term::tty::Waker;
 use std::path::PathBuf;
 
 use super::App;
-use super::errands::Errand;
+use super::tty_requests::TtyRequest;
 use crate::context::{Action, Phase};
 use crate::printer::NOTABLE_TURN;
 use crate::views::Dialog;
@@ -176,7 +176,7 @@ impl App {
             .iter()
             .any(|entry| matches!(entry, Entry::TurnEnd(_, took) if *took >= NOTABLE_TURN))
         {
-            self.errands.push(Errand::Bell);
+            self.tty_requests.push(TtyRequest::Bell);
         }
         self.printer.entries(entries);
         match news {

@@ -4,7 +4,7 @@ use dshlens_harness::protocol::Delivery;
 use dshlens_term::{Input, Key};
 
 use super::App;
-use super::errands::Errand;
+use super::tty_requests::TtyRequest;
 use crate::commands;
 use crate::context::{Context, Phase};
 use crate::views::Pager;
@@ -15,7 +15,7 @@ impl App {
     pub(super) fn input(&mut self, input: Input) {
         let flash = self.flash.take();
         if input == Input::Key(Key::Ctrl('z')) {
-            return self.errands.push(Errand::Suspend);
+            return self.tty_requests.push(TtyRequest::Suspend);
         }
         if self.offer_to_ask(&input) || self.offer_to_view(&input) {
             return;
@@ -36,13 +36,13 @@ impl App {
             Key::Ctrl('c') if flash.as_deref() == Some(QUIT_AGAIN) => self.run(commands::quit),
             Key::Ctrl('c') => self.flash = Some(QUIT_AGAIN.to_owned()),
             Key::Ctrl('d') if self.composer.editor.is_empty() => self.run(commands::quit),
-            Key::Ctrl('l') => self.errands.push(Errand::Clear),
+            Key::Ctrl('l') => self.tty_requests.push(TtyRequest::Clear),
             Key::BackTab if self.state.phase == Phase::Ready && !self.is_busy() => {
                 self.run(commands::permission::cycle)
             }
             Key::Ctrl('o') => self.unfold(),
             Key::Ctrl('r') => self.compose(|composer, cx| composer.search_history(cx)),
-            Key::Ctrl('g') => self.errands.push(Errand::EditDraft),
+            Key::Ctrl('g') => self.tty_requests.push(TtyRequest::EditDraft),
             Key::AltUp => self.edit_last_queued(),
             key => self.compose(|composer, cx| composer.press(key, cx)),
         }

@@ -4,7 +4,6 @@
 mod actions;
 mod background;
 mod board;
-mod errands;
 mod event_loop;
 mod host;
 mod keys;
@@ -14,6 +13,7 @@ mod saving;
 mod shell;
 mod submit;
 mod tools;
+mod tty_requests;
 
 use std::time::Instant;
 
@@ -23,11 +23,11 @@ use dshlens_harness::protocol::{Delivery, Message};
 use dshlens_lens::undo::Plan;
 use dshlens_term::tty::Waker;
 use dshlens_term::{Line, Role, Size};
-use errands::Errand;
 pub use event_loop::run;
 use host::Host;
 use shell::OwnCommand;
 use submit::Unsent;
+use tty_requests::TtyRequest;
 
 use crate::asks::Asks;
 use crate::composer::Composer;
@@ -54,7 +54,7 @@ struct App {
     board_news: News,
     background: Background,
     /// What the event loop is to do with the terminal itself.
-    errands: Vec<Errand>,
+    tty_requests: Vec<TtyRequest>,
     own_command: Option<OwnCommand>,
     /// The session whose log was shown before DSH had resumed it, and its first event not shown.
     previewed: Option<(SessionId, u64)>,
@@ -85,7 +85,7 @@ impl App {
             asks: Asks::default(),
             board_news: News::default(),
             background: Background::default(),
-            errands: Vec::new(),
+            tty_requests: Vec::new(),
             own_command: None,
             previewed: None,
             undone_for_fork: None,

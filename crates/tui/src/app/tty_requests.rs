@@ -8,7 +8,7 @@ use dshlens_term::tty::Tty;
 
 use super::App;
 
-pub(super) enum Errand {
+pub(super) enum TtyRequest {
     Bell,
     Clear,
     Copy(String),
@@ -17,25 +17,27 @@ pub(super) enum Errand {
 }
 
 impl App {
-    pub(super) fn run_errand(
+    pub(super) fn run_tty_request(
         &mut self,
-        errand: Errand,
+        request: TtyRequest,
         tty: &mut Tty,
         screen: &mut Screen,
     ) -> io::Result<()> {
-        if matches!(errand, Errand::Clear | Errand::Suspend | Errand::EditDraft) {
+        if matches!(request, TtyRequest::Clear | TtyRequest::Suspend | TtyRequest::EditDraft) {
             tty.write(&screen.release(&self.printer.take(), self.state.size, self.state.theme))?;
             self.asks.disturb();
         }
-        match errand {
-            Errand::Bell => tty.ring_bell()?,
-            Errand::Clear => tty.clear()?,
-            Errand::Copy(text) => tty.copy(&text)?,
-            Errand::Suspend => tty.suspend()?,
-            Errand::EditDraft => match tty.lend(|| edit_elsewhere(self.composer.editor.text()))? {
-                Ok(text) => self.composer.editor.set_text(&text),
-                Err(error) => self.printer.error(&format!("The draft is unchanged: {error}")),
-            },
+        match request {
+            TtyRequest::Bell => tty.ring_bell()?,
+            TtyRequest::Clear => tty.clear()?,
+            TtyRequest::Copy(text) => tty.copy(&text)?,
+            TtyRequest::Suspend => tty.suspend()?,
+            TtyRequest::EditDraft => {
+                match tty.lend(|| edit_elsewhere(self.composer.editor.text()))? {
+                    Ok(text) => self.composer.editor.set_text(&text),
+                    Err(error) => self.printer.error(&format!("The draft is unchanged: {error}")),
+                }
+            }
         }
         self.state.size = tty.size();
         self.now = std::time::Instant::now();
