@@ -4,7 +4,8 @@ use crate::card::{Category, Language};
 use crate::finding::{Finding, Tool};
 use crate::matchers::{Flow, Matcher, Opened, block};
 use crate::text::{
-    Lookbehind, Place, contains_any, has_extension, is_blank_or_indented, is_code_frame, strip_any,
+    Lookbehind, Place, contains_any, has_extension, indent, is_blank_or_indented, is_code_frame,
+    strip_any,
 };
 
 const TOOL: Tool = Tool::new("cc", Language::C, Category::Compile);
@@ -33,7 +34,11 @@ fn open(line: &str, behind: &Lookbehind) -> Opened {
             finding.weight = crate::finding::Weight::Verdict;
         }
     }
-    block(finding, |finding, line| {
+    let mut wrapping = Wrapping::Possible(None);
+    block(finding, move |finding, line| {
+        if let Some(rest) = wrapping.rest_before(line) {
+            finding.root.message.push_str(&format!(" {rest}"));
+        }
         if line.contains("note: ") {
             finding.locate(instantiation(line));
         } else if line.is_empty() || !is_blank_or_indented(line) && !is_code_frame(line) {
@@ -41,6 +46,25 @@ fn open(line: &str, behind: &Lookbehind) -> Opened {
         }
         Flow::Take
     })
+}
+
+/// On a terminal Clang wraps a long message, and indents the rest by six spaces.
+enum Wrapping {
+    /// With the last line, which is source instead if a caret follows.
+    Possible(Option<String>),
+    Over,
+}
+
+impl Wrapping {
+    /// More of the message, once `line` shows that the line before it was that.
+    fn rest_before(&mut self, line: &str) -> Option<String> {
+        let Self::Possible(last) = std::mem::replace(self, Self::Over) else { return None };
+        let is_marks = line.trim_ascii_start().starts_with(['^', '~']);
+        if last.is_none() && indent(line) == 6 && !is_marks && !is_code_frame(line) {
+            *self = Self::Possible(Some(line.trim().to_owned()));
+        }
+        last.filter(|_| !is_marks)
+    }
 }
 
 fn diagnostic(line: &str) -> Option<Finding> {

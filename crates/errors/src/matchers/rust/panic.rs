@@ -8,6 +8,8 @@ use crate::text::{Lookbehind, Place, around, is_blank_or_indented, is_number, st
 
 const RUST: Tool = Tool::new("rust", Language::Rust, Category::Runtime);
 const TEST: Tool = Tool::new("cargo test", Language::Rust, Category::Test);
+/// How far the closing quote of a message from before Rust 1.73 is looked for.
+const MAX_QUOTED_LINES: usize = 30;
 
 pub(in crate::matchers) const MATCHER: Matcher = Matcher {
     name: "rust/panic",
@@ -44,6 +46,8 @@ fn open(line: &str, behind: &Lookbehind) -> Opened {
         Some(quoted) => quoted.rsplit_once("', ").unwrap_or((quoted, "")),
         None => ("", said.trim_end_matches(':')),
     };
+    let mut quoted_lines_left =
+        if said.starts_with('\'') && place.is_empty() { MAX_QUOTED_LINES } else { 0 };
     let mut finding =
         Finding::new(RUST, Some("panic"), message).at(Place::parse(place).and_then(Place::own));
     let above = behind.previous().unwrap_or_default();
@@ -63,6 +67,17 @@ fn open(line: &str, behind: &Lookbehind) -> Opened {
     let (mut in_backtrace, mut more) = (false, Vec::<String>::new());
     block(finding, move |finding, line| {
         let text = line.trim_ascii_start();
+        if quoted_lines_left > 0 {
+            quoted_lines_left -= 1;
+            let closing = text.rsplit_once("', ");
+            if let Some((last, Some(place))) = closing.map(|(it, rest)| (it, Place::parse(rest))) {
+                more.drain(..).for_each(|line| finding.root.add(&line));
+                finding.root.add(last);
+                finding.locate(place.own());
+                quoted_lines_left = 0;
+                return Flow::Take;
+            }
+        }
         in_backtrace |= text == "stack backtrace:";
         let is_note = text.starts_with("note: ") && text.contains("RUST_BACKTRACE");
         if is_note || in_backtrace {
