@@ -1,28 +1,33 @@
-//! `cargo xtask dist`: an archive that works with no Rust and no Node.
+//! `cargo xtask dist`: a wheel and an archive that work with no Rust and no Node.
 
 use std::collections::BTreeSet;
 use std::fmt::Write;
 use std::fs;
-use std::path::Path;
-use std::process::Command;
+use std::path::{Path, PathBuf};
 
-use anyhow::{Context, Result, ensure};
+use anyhow::{Context, Result};
 use serde_json::Value;
 
-use crate::shell::{self, command, root};
+use crate::shell::{self, command, printed, root, tools};
 
+const LICENCES: &str = "THIRD-PARTY-LICENSES.md";
+/// Zig links against an older glibc than the machine has.
+const WHEEL_TOOLS: [&str; 2] = ["maturin==1.17.2", "ziglang==0.15.2"];
 const COMPLETIONS: [(&str, &str); 3] =
     [("bash", "dshlens.bash"), ("zsh", "_dshlens"), ("fish", "dshlens.fish")];
 
 pub(crate) fn run() -> Result<()> {
-    let binary = shell::build_dshlens("release")?;
-    let (system, machine) = (std::env::consts::OS, std::env::consts::ARCH);
+    let system = std::env::consts::OS;
+    let machine = std::env::consts::ARCH;
     let name = format!("dshlens-{}-{system}-{machine}", env!("CARGO_PKG_VERSION"));
     let dist = root().join("target/dist");
     let folder = dist.join(&name);
-    let _ = fs::remove_dir_all(&folder);
+    let _ = fs::remove_dir_all(&dist);
     fs::create_dir_all(folder.join("completions"))?;
+    fs::write(dist.join(LICENCES), third_party_licences()?)?;
+    fs::copy(dist.join(LICENCES), folder.join(LICENCES))?;
 
+    let binary = build_wheel(&dist)?;
     fs::copy(&binary, folder.join("dshlens"))?;
     for (shell, file) in COMPLETIONS {
         fs::write(
@@ -35,12 +40,31 @@ pub(crate) fn run() -> Result<()> {
             .arg(&folder),
     )?;
     shell::run(command("cp", &["-R", "LICENSE", "README.md", "docs"]).arg(&folder))?;
-    fs::write(folder.join("THIRD-PARTY-LICENSES.md"), third_party_licences()?)?;
 
     let archive = format!("{name}.tar.gz");
     shell::run(command("tar", &["-czf", &archive, &name]).current_dir(&dist))?;
     println!("{}", dist.join(archive).display());
     Ok(())
+}
+
+/// Gives the path of the binary in it.
+fn build_wheel(dist: &Path) -> Result<PathBuf> {
+    let folder = tools().join("wheel-tools");
+    shell::once(&folder, &WHEEL_TOOLS.join(" "), |folder| {
+        shell::run(command("python3", &["-m", "venv", "--without-pip", "."]).current_dir(folder))?;
+        let pip = ["-m", "pip", "--python", "bin/python", "install", "--quiet"];
+        shell::run(command("python3", &pip).args(WHEEL_TOOLS).current_dir(folder))
+    })?;
+    let target = printed(&mut command("rustc", &["--print", "host-tuple"]))?;
+    let target = target.trim();
+    let build = ["build", "--release", "--locked", "--target", target, "--target-dir", "target"];
+    let mut maturin = command(folder.join("bin/maturin"), &build);
+    maturin.arg("--out").arg(dist).env("PATH", shell::path_with(&folder.join("bin"))?);
+    if target.ends_with("linux-gnu") {
+        maturin.args(["--zig", "--compatibility", "manylinux_2_28"]);
+    }
+    shell::run(&mut maturin)?;
+    Ok(root().join("target").join(target).join("release/dshlens"))
 }
 
 /// The licence files of every crate in the binary, and of the grammars that one of them embeds.
@@ -106,10 +130,4 @@ fn append_licence_files(folder: &Path, depth: u8, text: &mut String) -> Result<(
         }
     }
     Ok(())
-}
-
-fn printed(command: &mut Command) -> Result<String> {
-    let output = command.output()?;
-    ensure!(output.status.success(), "{command:?}: {}", String::from_utf8_lossy(&output.stderr));
-    Ok(String::from_utf8(output.stdout)?)
 }

@@ -68,7 +68,8 @@ pub(crate) fn build() -> Result<()> {
     )?;
     shell::run(&mut in_plugin("npm", &["run", "--silent", "format"]))?;
     for bundle in BUNDLES {
-        let (path, built) = (root().join("plugin").join(bundle.path), bundle.make()?);
+        let path = root().join("plugin").join(bundle.path);
+        let built = bundle.make()?;
         // An untouched file spares cargo a rebuild of everything that embeds it.
         if fs::read(&path).ok().as_ref() != Some(&built) {
             fs::write(path, built)?;

@@ -1,6 +1,6 @@
 //! Running other programs from the repository's root.
 
-use std::ffi::OsStr;
+use std::ffi::{OsStr, OsString};
 use std::fs;
 use std::path::{Path, PathBuf};
 use std::process::Command;
@@ -43,6 +43,18 @@ pub(crate) fn build_dshlens(profile: &str) -> Result<PathBuf> {
     let build = ["build", "--locked", "--profile", profile, "--target-dir"];
     run(command("cargo", &build).arg(&target))?;
     Ok(target.join(if profile == "dev" { "debug" } else { profile }).join("dshlens"))
+}
+
+pub(crate) fn printed(command: &mut Command) -> Result<String> {
+    let output = command.output()?;
+    ensure!(output.status.success(), "{command:?}: {}", String::from_utf8_lossy(&output.stderr));
+    Ok(String::from_utf8(output.stdout)?)
+}
+
+/// This process's PATH with `folder` in front.
+pub(crate) fn path_with(folder: &Path) -> Result<OsString> {
+    let path = std::env::var_os("PATH").unwrap_or_default();
+    Ok(std::env::join_paths([folder.to_owned()].into_iter().chain(std::env::split_paths(&path)))?)
 }
 
 pub(crate) fn succeeds(command: &mut Command) -> bool {

@@ -14,11 +14,22 @@ pub(crate) fn run() -> Result<()> {
     restore_signals()?;
     setup::run()?;
     plugin::check()?;
-    cargo(&["fmt", "--all", "--check"])?;
-    cargo(&["clippy", "--workspace", "--all-targets", "--locked", "--", "-D", "warnings"])?;
+    lint()?;
     fuzz::lint()?;
     cargo(&["test", "--workspace", "--locked", "--no-run"])?;
     shell::run(offline("cargo").args(["test", "--workspace", "--frozen", "--no-fail-fast"]))
+}
+
+/// The unit tests, the error engine's logs and the commands that need no DSH.
+pub(crate) fn quick() -> Result<()> {
+    lint()?;
+    let tests = ["engine", "screen", "standalone", "store", "tidy"].map(|name| ["--test", name]);
+    cargo(&[&["test", "--workspace", "--locked", "--lib"], tests.as_flattened()].concat())
+}
+
+fn lint() -> Result<()> {
+    cargo(&["fmt", "--all", "--check"])?;
+    cargo(&["clippy", "--workspace", "--all-targets", "--locked", "--", "-D", "warnings"])
 }
 
 /// `nohup` and `&` leave signals ignored, and every program that a test starts would inherit that.

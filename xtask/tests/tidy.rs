@@ -2,6 +2,7 @@
 
 #![allow(clippy::unwrap_used)]
 
+use std::collections::{BTreeMap, BTreeSet};
 use std::fs;
 use std::path::{Path, PathBuf};
 
@@ -100,5 +101,41 @@ fn a_providers_name_is_found_however_it_is_spelled() {
     ];
     for (file, line, name) in lines {
         assert_eq!(provider_named_in(file, line), name, "{line}");
+    }
+}
+
+/// The top-level modules that `module` names, outside its tests and comments.
+fn imports_of(module: &Path) -> BTreeSet<String> {
+    let mut names = BTreeSet::new();
+    for path in files(module.to_owned()) {
+        let text = fs::read_to_string(path).unwrap();
+        let lines = text.lines().take_while(|line| *line != "#[cfg(test)]");
+        for line in lines.filter(|line| !line.trim_start().starts_with("//")) {
+            for rest in line.split("crate::").skip(1) {
+                let paths =
+                    rest.strip_prefix('{').map_or(vec![rest], |it| it.split(", ").collect());
+                let first_word = |path: &str| {
+                    path.chars().take_while(|c| c.is_alphanumeric() || *c == '_').collect()
+                };
+                names.extend(paths.into_iter().map(first_word));
+            }
+        }
+    }
+    names
+}
+
+#[test]
+fn the_libraries_modules_import_in_no_cycle() {
+    for name in ["errors", "instructions"] {
+        let modules = entries(&root().join("crates").join(name).join("src"));
+        let stem = |path: &PathBuf| path.file_stem().unwrap().to_str().unwrap().to_owned();
+        let mut left: BTreeMap<_, _> =
+            modules.iter().map(|it| (stem(it), imports_of(it))).collect();
+        while let Some(leaf) = left.keys().find(|name| {
+            left[*name].iter().all(|import| import == *name || !left.contains_key(import))
+        }) {
+            left.remove(&leaf.clone());
+        }
+        assert!(left.is_empty(), "these modules of {name} lead to a cycle: {:?}", left.keys());
     }
 }

@@ -1,167 +1,111 @@
 //! A card and its parts. Their serialised form is the public JSON.
 
 use std::fmt;
-use std::num::ParseIntError;
-use std::str::FromStr;
 
 use serde::{Deserialize, Serialize};
 
-use crate::explain::explanation_in_chinese;
-use crate::log::Group;
+use crate::card_id::CardId;
+use crate::time::UnixMillis;
 use crate::tracking::Tracking;
 
-/// A moment, in milliseconds since the Unix epoch.
-#[derive(Clone, Copy, Debug, Default, PartialEq, Eq, PartialOrd, Ord, Serialize, Deserialize)]
+/// Which list of the board a card is on.
+#[derive(Clone, Copy, Debug, PartialEq, Eq, Hash, Serialize, Deserialize, strum::Display)]
 #[cfg_attr(feature = "typescript", derive(ts_rs::TS))]
-pub struct UnixMillis(pub u64);
-
-impl UnixMillis {
-    /// How long before `now` it was, such as `5 min ago`.
-    pub fn ago(self, now: Self) -> String {
-        match now.0.saturating_sub(self.0) / 60_000 {
-            0 => "just now".to_owned(),
-            minutes @ 1..60 => format!("{minutes} min ago"),
-            minutes @ 60..2880 => format!("{} h ago", minutes / 60),
-            minutes => format!("{} days ago", minutes / 1440),
-        }
-    }
-
-    pub(crate) fn plus(self, millis: u64) -> Self {
-        Self(self.0.saturating_add(millis))
-    }
+#[serde(rename_all = "lowercase")]
+#[strum(serialize_all = "lowercase")]
+#[non_exhaustive]
+pub enum Status {
+    /// It counts against the project's health.
+    Active,
+    /// Nothing has confirmed it for a day, so it no longer counts. A recurrence makes it active.
+    Stale,
+    /// A recurrence makes it active again.
+    Resolved,
+    /// A recurrence is only counted.
+    Ignored,
 }
 
-impl From<std::time::SystemTime> for UnixMillis {
-    fn from(time: std::time::SystemTime) -> Self {
-        let elapsed = time.duration_since(std::time::UNIX_EPOCH).unwrap_or_default();
-        Self(u64::try_from(elapsed.as_millis()).unwrap_or(u64::MAX))
-    }
-}
-
-/// A root cause's fingerprint, written as 16 hexadecimal digits.
-#[derive(
-    Clone, Copy, Debug, Default, PartialEq, Eq, Hash, PartialOrd, Ord, Serialize, Deserialize,
-)]
+/// The ecosystem whose tool reported the fault.
+#[derive(Clone, Copy, Debug, PartialEq, Eq, Hash, Serialize, Deserialize, strum::Display)]
 #[cfg_attr(feature = "typescript", derive(ts_rs::TS))]
-#[serde(into = "String", try_from = "String")]
-#[cfg_attr(feature = "typescript", ts(type = "string"))]
-pub struct CardId(pub(crate) u64);
-
-impl fmt::Display for CardId {
-    fn fmt(&self, f: &mut fmt::Formatter<'_>) -> fmt::Result {
-        write!(f, "{:016x}", self.0)
-    }
+#[serde(rename_all = "lowercase")]
+#[strum(serialize_all = "lowercase")]
+#[non_exhaustive]
+pub enum Language {
+    /// Any language of the JVM.
+    Java,
+    /// Python.
+    Python,
+    /// JavaScript.
+    JavaScript,
+    /// TypeScript.
+    TypeScript,
+    /// Rust.
+    Rust,
+    /// Go.
+    Go,
+    /// C and C++.
+    C,
+    /// Any language of .NET.
+    DotNet,
+    /// Ruby.
+    Ruby,
+    /// PHP.
+    Php,
+    /// Swift.
+    Swift,
+    /// Dart.
+    Dart,
+    /// Elixir.
+    Elixir,
+    /// The output does not tell.
+    Unknown,
 }
 
-impl FromStr for CardId {
-    type Err = ParseIntError;
-
-    fn from_str(text: &str) -> Result<Self, Self::Err> {
-        u64::from_str_radix(text, 16).map(Self)
-    }
+/// The kind of fault.
+#[derive(Clone, Copy, Debug, PartialEq, Eq, Hash, Serialize, Deserialize, strum::Display)]
+#[cfg_attr(feature = "typescript", derive(ts_rs::TS))]
+#[serde(rename_all = "lowercase")]
+#[strum(serialize_all = "lowercase")]
+#[non_exhaustive]
+pub enum Category {
+    /// From a compiler, type checker or linter.
+    Compile,
+    /// From a bundler, linker or build tool.
+    Build,
+    /// A test failed.
+    Test,
+    /// A running program failed.
+    Runtime,
+    /// A package is missing or does not fit.
+    Dependency,
+    /// A setting is missing or wrong.
+    Configuration,
+    /// A connection failed.
+    Network,
+    /// A database refused a query.
+    Database,
+    /// Memory ran out or was misused.
+    Memory,
+    /// A command failed and no parser knew its output.
+    Command,
 }
 
-impl From<CardId> for String {
-    fn from(id: CardId) -> Self {
-        id.to_string()
-    }
-}
-
-impl TryFrom<String> for CardId {
-    type Error = ParseIntError;
-
-    fn try_from(text: String) -> Result<Self, Self::Error> {
-        text.parse()
-    }
-}
-
-/// Declares an enum whose JSON and display forms are the same word.
-macro_rules! words {
-    ($(#[$doc:meta])* $name:ident { $($(#[$about:meta])* $variant:ident = $word:literal,)* }) => {
-        $(#[$doc])*
-        #[derive(Clone, Copy, Debug, PartialEq, Eq, Hash, Serialize, Deserialize)]
-        #[cfg_attr(feature = "typescript", derive(ts_rs::TS))]
-        #[non_exhaustive]
-        pub enum $name {
-            $(#[doc = concat!("`", $word, "`.")] $(#[$about])* #[serde(rename = $word)] $variant,)*
-        }
-
-        impl fmt::Display for $name {
-            fn fmt(&self, f: &mut fmt::Formatter<'_>) -> fmt::Result {
-                f.pad(match self { $(Self::$variant => $word,)* })
-            }
-        }
-    };
-}
-
-words! {
-    /// Which list of the board a card is on.
-    Status {
-        Active = "active",
-        /// Nothing has confirmed it for a day, so it no longer counts. A recurrence makes it active.
-        Stale = "stale",
-        /// A recurrence makes it active again.
-        Resolved = "resolved",
-        /// A recurrence is only counted.
-        Ignored = "ignored",
-    }
-}
-
-words! {
-    /// The ecosystem whose tool reported the fault.
-    Language {
-        /// Any language of the JVM.
-        Java = "java",
-        Python = "python",
-        JavaScript = "javascript",
-        TypeScript = "typescript",
-        Rust = "rust",
-        Go = "go",
-        /// C and C++.
-        C = "c",
-        /// Any language of .NET.
-        DotNet = "dotnet",
-        Ruby = "ruby",
-        Php = "php",
-        Swift = "swift",
-        Dart = "dart",
-        Elixir = "elixir",
-        /// The output does not tell.
-        Unknown = "unknown",
-    }
-}
-
-words! {
-    /// The kind of fault.
-    Category {
-        /// From a compiler, type checker or linter.
-        Compile = "compile",
-        /// From a bundler, linker or build tool.
-        Build = "build",
-        Test = "test",
-        Runtime = "runtime",
-        Dependency = "dependency",
-        Configuration = "configuration",
-        Network = "network",
-        Database = "database",
-        Memory = "memory",
-        /// A command failed and no parser knew its output.
-        Command = "command",
-    }
-}
-
-words! {
-    /// How the output reached the scanner.
-    Capture {
-        /// Live, through a pipe or a job stream.
-        Stream = "stream",
-        /// Live, through a terminal.
-        Terminal = "terminal",
-        /// From a tool's final result, which may be shortened.
-        Result = "result",
-        /// From a saved log.
-        File = "file",
-    }
+/// How the output reached the scanner.
+#[derive(Clone, Copy, Debug, PartialEq, Eq, Hash, Serialize, Deserialize, strum::Display)]
+#[cfg_attr(feature = "typescript", derive(ts_rs::TS))]
+#[serde(rename_all = "lowercase")]
+#[strum(serialize_all = "lowercase")]
+#[non_exhaustive]
+pub enum Capture {
+    /// Live, through a pipe or a job stream.
+    Stream,
+    /// Live, through a terminal.
+    Terminal,
+    /// From a tool's final result, which may be shortened.
+    Result,
+    /// From a saved log.
+    File,
 }
 
 /// One error in a chain of causes.
@@ -392,6 +336,32 @@ pub struct Card {
     pub(crate) revision: u64,
 }
 
+/// The faults that one card stands for besides its own.
+#[derive(Clone, Debug, Default, PartialEq, Eq, Serialize, Deserialize)]
+#[cfg_attr(feature = "typescript", derive(ts_rs::TS))]
+#[non_exhaustive]
+pub struct Group {
+    /// How many there are.
+    pub others: u64,
+    /// The first of them.
+    pub members: Vec<Member>,
+}
+
+/// One fault of a [`Group`].
+#[derive(Clone, Debug, PartialEq, Eq, Serialize, Deserialize)]
+#[cfg_attr(feature = "typescript", derive(ts_rs::TS))]
+#[non_exhaustive]
+pub struct Member {
+    /// Its root cause in one line.
+    pub title: String,
+    /// Its place in the code.
+    pub location: Option<Location>,
+    /// The test that failed of it.
+    pub test: Option<String>,
+    /// Its line in the log.
+    pub log_line: Option<u64>,
+}
+
 impl Card {
     /// The root cause in one line.
     pub fn title(&self) -> String {
@@ -401,42 +371,6 @@ impl Card {
     /// Whether a command of this session has shown it.
     pub fn shown_in(&self, session: &str) -> bool {
         self.sessions.iter().any(|known| known == session)
-    }
-
-    /// Whether the card holds every word of `search`, in any case.
-    pub fn matches(&self, search: &str) -> bool {
-        if search.trim().is_empty() {
-            return true;
-        }
-        let text = self.search_text();
-        search.to_lowercase().split_whitespace().all(|word| text.contains(word))
-    }
-
-    /// All the text that any view shows of the card, in lower case.
-    pub fn search_text(&self) -> String {
-        let mut parts =
-            vec![self.tool.clone(), self.language.to_string(), self.category.to_string()];
-        for cause in self.chain.iter().chain([&self.root_cause]) {
-            parts.extend(cause.kind.iter().chain(&cause.code).cloned());
-            parts.push(cause.message.clone());
-        }
-        let texts = [
-            &self.test,
-            &self.service,
-            &self.command,
-            &self.directory,
-            &self.explanation,
-            &self.diagnosis,
-            &self.settling_command,
-        ];
-        parts.extend(texts.into_iter().flatten().cloned());
-        parts
-            .extend(self.explanation.as_deref().and_then(explanation_in_chinese).map(String::from));
-        parts.extend(self.source.iter().map(|source| source.name.clone()));
-        parts.extend(self.location.iter().map(ToString::to_string));
-        parts.extend(self.resolution.iter().map(|resolution| resolution.evidence.to_string()));
-        parts.extend(self.context.iter().cloned());
-        parts.join("\n").to_lowercase()
     }
 
     /// A sentence on what the caps cut from the root's message and from the chain, if anything.

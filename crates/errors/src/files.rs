@@ -18,6 +18,11 @@ pub trait Files: Send + Sync {
     /// Whether there is a file or a folder at `path`.
     fn exists(&self, path: &str) -> bool;
 
+    /// How a disk that ignores case spells an existing path, if that differs.
+    fn spelling(&self, _path: &str) -> Option<String> {
+        None
+    }
+
     /// The text of a file, unless it is missing or too large to be source.
     fn read(&self, path: &str) -> Option<String>;
 
@@ -47,6 +52,10 @@ impl Tree {
 
     pub(crate) fn exists(&self, path: &str) -> bool {
         !is_outside(path) && self.0.as_ref().is_some_and(|files| files.exists(path))
+    }
+
+    pub(crate) fn spelled(&self, path: String) -> String {
+        self.0.as_ref().and_then(|files| files.spelling(&path)).unwrap_or(path)
     }
 
     pub(crate) fn read(&self, path: &str) -> Option<String> {

@@ -6,7 +6,8 @@
 use foldhash::HashMap;
 use std::hash::BuildHasher;
 
-use crate::card::{CardId, Category, Cause, Location};
+use crate::card::{Category, Cause, Location};
+use crate::card_id::CardId;
 use crate::finding::{Finding, Weight};
 use crate::redact::Secrets;
 
@@ -34,7 +35,9 @@ impl Digest {
     /// Adds `text` without the words that vary between occurrences.
     fn steady_field(&mut self, text: &str, numbers: Numbers) {
         let in_word = |byte: &u8| byte.is_ascii_alphanumeric() || matches!(byte, b'_' | b'-');
-        let (bytes, mut start, mut previous) = (text.as_bytes(), 0, "");
+        let bytes = text.as_bytes();
+        let mut start = 0;
+        let mut previous = "";
         for piece in bytes.chunk_by(|a, b| in_word(a) == in_word(b)) {
             if in_word(&piece[0]) {
                 let word = &text[start..start + piece.len()];

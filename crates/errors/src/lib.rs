@@ -29,15 +29,16 @@ macro_rules! regex {
 
 mod board;
 mod card;
+mod card_id;
 mod check;
 mod command;
 mod context;
+mod dropped;
 mod explain;
 mod files;
 mod finding;
 mod fingerprint;
 mod formats;
-mod lane;
 mod log;
 mod matchers;
 mod plain;
@@ -47,24 +48,28 @@ mod redact;
 mod report;
 mod rules;
 mod scanner;
+mod search;
 mod text;
+mod time;
 mod tracking;
 
-pub use board::{
-    Board, Change, Changed, Counts, Dropped, FindError, Health, Limits, Pass, UnknownCard,
-};
+pub use board::{Board, Change, Changed, Counts, FindError, Health, Limits, Pass, UnknownCard};
 pub use card::{
-    Capture, Card, CardId, Category, Cause, Evidence, Language, Location, Resolution, Source,
-    Status, UnixMillis,
+    Capture, Card, Category, Cause, Evidence, Group, Language, Location, Member, Resolution,
+    Source, Status,
 };
+pub use card_id::CardId;
 pub use command::{Exit, follows_a_file, only_reads};
+pub use dropped::Dropped;
 pub use explain::explanation_in_chinese;
 pub use files::Files;
 pub use formats::Listing;
-pub use log::{Group, LogOptions, LogReader, Member, Scan};
+pub use log::{LogOptions, LogReader, Scan};
 pub use read::RunReader;
 pub use record::RecordError;
 pub use redact::{Secrets, redact, redact_known_keys};
 pub use report::Report;
 pub use rules::{RuleError, Rules};
 pub use scanner::Scanner;
+pub use text::LineMerger;
+pub use time::UnixMillis;

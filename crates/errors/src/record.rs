@@ -4,11 +4,11 @@
 
 use serde::{Deserialize, Serialize};
 
-use crate::board::{Board, Dropped, Limits, Standing};
-use crate::card::{
-    Capture, Card, CardId, Category, Cause, Language, Location, Resolution, Source, Status,
-    UnixMillis,
-};
+use crate::board::{Board, Limits, Standing};
+use crate::card::{Capture, Card, Category, Cause, Language, Location, Resolution, Source, Status};
+use crate::card_id::CardId;
+use crate::dropped::Dropped;
+use crate::time::UnixMillis;
 use crate::tracking::Tracking;
 
 const VERSION: u64 = 2;

@@ -2,9 +2,11 @@
 
 use std::sync::Arc;
 
-use crate::board::Dropped;
-use crate::card::{Card, CardId, UnixMillis};
+use crate::card::Card;
+use crate::card_id::CardId;
 use crate::check::{Check, TestId};
+use crate::dropped::Dropped;
+use crate::time::UnixMillis;
 use crate::tracking::{Round, Totals, Witness};
 
 /// What one run has shown since its last report. Its text is redacted.

@@ -1,9 +1,11 @@
 //! A reader and a board together, for a caller that has both at hand.
 
 use crate::board::Board;
-use crate::card::{Capture, CardId, UnixMillis};
+use crate::card::Capture;
+use crate::card_id::CardId;
 use crate::command::Exit;
 use crate::read::RunReader;
+use crate::time::UnixMillis;
 
 /// Turns one command's output into cards on a board. It is a [`RunReader`] whose reports are
 /// applied at once.

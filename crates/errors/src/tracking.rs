@@ -4,8 +4,9 @@
 
 use serde::{Deserialize, Serialize};
 
-use crate::card::{CardId, UnixMillis};
+use crate::card_id::CardId;
 use crate::check::{Check, TestId};
+use crate::time::UnixMillis;
 
 /// How far a tool has to get to find a fault. A fault of an earlier stage can hide a later one.
 #[derive(Clone, Copy, Debug, Default, PartialEq, Eq, PartialOrd, Ord, Serialize, Deserialize)]

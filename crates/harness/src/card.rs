@@ -77,7 +77,8 @@ impl<'de> Deserialize<'de> for Card {
     fn deserialize<D: Deserializer<'de>>(deserializer: D) -> Result<Self, D::Error> {
         let card = Value::deserialize(deserializer)?;
         let text = |key: &str| card.get(key).and_then(Value::as_str).map(str::to_owned);
-        let (title, kind) = (text("title"), text("kind"));
+        let title = text("title");
+        let kind = text("kind");
         let path = card.pointer("/locations/0/path").and_then(Value::as_str).map(str::to_owned);
         let subject = path.or_else(|| text("rawInput"));
         let body = match Vec::deserialize(&card["rawInput"]) {

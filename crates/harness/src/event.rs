@@ -317,7 +317,8 @@ pub struct LoggedJob {
 impl LoggedJob {
     /// More than the status tells: a command that fails is `completed` too.
     pub fn ending(&self) -> Option<Ending> {
-        let (status, detail) = (self.status.clone()?, self.detail.clone());
+        let status = self.status.clone()?;
+        let detail = self.detail.clone();
         JobEnd { status, detail, cause: self.cause.clone() }.ending()
     }
 }

@@ -6,7 +6,7 @@ use std::process::{Command, ExitStatus, Stdio};
 use std::{fs, io};
 
 use crate::protocol::refusal_of_old;
-use crate::{launch, pin, profile};
+use crate::{launch, pin, profile, sys};
 
 #[derive(Debug, thiserror::Error)]
 pub enum Error {
@@ -92,11 +92,12 @@ pub fn install(requirement: &str, folder: &Path) -> Result<PathBuf, Error> {
     let (installer, mut command) = installer().ok_or(Error::NoInstaller)?;
     let parent = folder.parent().unwrap_or(folder);
     fs::create_dir_all(parent).map_err(failed)?;
-    if let Some(free_mb) = free_mb(parent).filter(|free| *free < pin::INSTALLED_MB) {
+    if let Some(free_mb) = sys::free_mb(parent).filter(|free| *free < pin::INSTALLED_MB) {
         return Err(Error::NoRoom { folder: parent.to_owned(), free_mb });
     }
     let staging = tempfile::tempdir_in(parent).map_err(failed)?;
-    let (requirements, target) = (staging.path().join("pin.txt"), staging.path().join("wheel"));
+    let requirements = staging.path().join("pin.txt");
+    let target = staging.path().join("wheel");
     fs::write(&requirements, requirement).map_err(failed)?;
     let status = command
         .args(["--no-deps", "--require-hashes", "--only-binary", ":all:", "--requirement"])
@@ -121,12 +122,6 @@ pub fn install(requirement: &str, folder: &Path) -> Result<PathBuf, Error> {
         fs::rename(&target, folder).map_err(failed)?;
     }
     program_in(folder).ok_or(Error::NoProgramInWheel)
-}
-
-/// `None` on a file system that keeps no count.
-fn free_mb(folder: &Path) -> Option<u64> {
-    let disk = rustix::fs::statvfs(folder).ok().filter(|disk| disk.f_blocks > 0)?;
-    Some(disk.f_bavail.saturating_mul(disk.f_frsize) / 1_000_000)
 }
 
 fn system_without_wheel() -> Option<String> {

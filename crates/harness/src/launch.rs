@@ -3,7 +3,6 @@
 use std::collections::VecDeque;
 use std::ffi::OsString;
 use std::io::{self, Read};
-use std::os::unix::process::CommandExt;
 use std::path::{Path, PathBuf};
 use std::process::{Child, Command, ExitStatus, Stdio};
 use std::sync::mpsc::Receiver;
@@ -11,20 +10,15 @@ use std::sync::{Arc, Mutex, PoisonError};
 use std::thread;
 use std::time::{Duration, Instant};
 
-use rustix::process::{Pid, Signal};
-
 use crate::link::{Incoming, Link};
 pub use crate::start_up::refusal_of_env_file;
-use crate::{profile, start_up};
+use crate::{profile, start_up, sys};
 
 const KEPT_STDERR_BYTES: usize = 4096;
 /// DSH needs some 0.3 s to flush its logs and end its jobs, and allows itself 5 s.
 const EXIT_GRACE: Duration = Duration::from_secs(6);
 /// For a DSH that is not in the disk's cache yet, on a busy machine.
 const FIRST_START: Duration = Duration::from_secs(30);
-/// The plugin turns this into an orderly exit, and it ends a DSH without the plugin outright.
-/// Not SIGTERM: on top of a closed pipe, DSH takes that as an order to skip its clean-up.
-const STOP: Signal = Signal::HUP;
 /// Tells the plugin what its input is: the terminal's link, or only a pipe that closes with dshlens.
 const LIFELINE: &str = "DSHLENS_LIFELINE";
 /// Where the wheel's DSH unpacks its native modules, in place of `~/.cache`.
@@ -164,7 +158,7 @@ impl Launch {
             command.env_clear().envs(environment.iter().cloned());
         }
         command.env("DSH_HOME", &self.home).current_dir(&self.cwd);
-        detach(&mut command);
+        sys::detach(&mut command);
         command
     }
 }
@@ -213,14 +207,14 @@ impl Drop for WebUi {
 /// The version that any program gives for `--version`.
 pub fn version_of(program: &Path) -> Option<String> {
     let mut command = Command::new(program);
-    detach(&mut command);
+    sys::detach(&mut command);
     printed_version(command, EXIT_GRACE)
 }
 
 /// The same for DSH, which prints its version and nothing else. Debian's `dsh` is another program.
 pub(crate) fn harness_version(program: &Path) -> Option<String> {
     let mut command = Command::new(program);
-    detach(&mut command);
+    sys::detach(&mut command);
     let printed = version_output(command, FIRST_START)?;
     Some(printed.trim().to_owned())
         .filter(|text| is_version(text) && !text.contains(char::is_whitespace))
@@ -249,7 +243,7 @@ fn version_output(mut command: Command, deadline: Duration) -> Option<String> {
 fn terminate(child: &mut Child) -> Option<ExitStatus> {
     if let Ok(None) = child.try_wait() {
         // Until the plugin has loaded, nothing notices a closed pipe.
-        let _ = rustix::process::kill_process(Pid::from_child(child), STOP);
+        sys::ask_to_stop(child);
     }
     end(child, EXIT_GRACE)
 }
@@ -257,7 +251,7 @@ fn terminate(child: &mut Child) -> Option<ExitStatus> {
 /// Waits for `child` to exit, and kills its whole group once `grace` is over.
 fn end(child: &mut Child, grace: Duration) -> Option<ExitStatus> {
     if !wait_until(grace, || !matches!(child.try_wait(), Ok(None))) {
-        let _ = rustix::process::kill_process_group(Pid::from_child(child), Signal::KILL);
+        sys::kill_group(child);
     }
     child.wait().ok()
 }
@@ -281,19 +275,5 @@ fn keep_tail(mut stream: impl Read, tail: &Mutex<VecDeque<u8>>) {
         tail.extend(&chunk[..count]);
         let excess = tail.len().saturating_sub(KEPT_STDERR_BYTES);
         tail.drain(..excess);
-    }
-}
-
-/// A session of its own keeps ctrl-c, and any program that opens /dev/tty, off the screen.
-#[allow(unsafe_code)]
-fn detach(command: &mut Command) {
-    // SAFETY: the closure makes only system calls, which are safe between fork and exec.
-    unsafe {
-        command.pre_exec(|| {
-            rustix::process::setsid()?;
-            #[cfg(target_os = "linux")]
-            rustix::process::set_parent_process_death_signal(Some(STOP))?;
-            Ok(())
-        });
     }
 }

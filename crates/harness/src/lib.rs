@@ -18,6 +18,9 @@ pub mod protocol;
 pub mod question_cards;
 pub mod shell;
 mod start_up;
+#[cfg_attr(windows, path = "sys/windows.rs")]
+#[cfg_attr(unix, path = "sys/unix.rs")]
+mod sys;
 #[cfg(any(test, feature = "typescript"))]
 pub mod typescript;
 pub mod web;

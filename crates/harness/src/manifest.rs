@@ -91,7 +91,8 @@ mod tests {
             ("[\"a\", \"b\"]", "[\"a\", \"b\", \"new\"]"),
             ("[\r\n\t\"a\"\r\n]", "[\r\n\t\"a\",\r\n\t\"new\"\r\n]"),
         ] {
-            let (before, after) = (manifest(before), manifest(after));
+            let before = manifest(before);
+            let after = manifest(after);
             assert_eq!(Bundles::parse(&before).unwrap().with("new"), after);
             assert_eq!(Bundles::parse(&after).unwrap().with("new"), after);
             assert_eq!(Bundles::parse(&after).unwrap().without("new"), before);

@@ -131,7 +131,8 @@ impl ShellResult {
 
 impl Stream {
     fn chunk(&self, channel: &str) -> Chunk {
-        let (text, channel) = (self.text.clone(), Some(channel.to_owned()));
+        let text = self.text.clone();
+        let channel = Some(channel.to_owned());
         Chunk { text, channel, gap_before: self.truncated }
     }
 }

@@ -2,7 +2,8 @@
 
 use std::path::Path;
 
-use crate::agents::{Agent, definitions};
+use crate::agent::Agent;
+use crate::agents::definitions;
 use crate::codes::{Code, Kind, Reason};
 use crate::paths;
 use crate::report::{Diagnostic, Skipped};

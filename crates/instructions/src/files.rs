@@ -1,6 +1,7 @@
 //! A remembering view of a [`FileSystem`]. The resolvers ask about the same paths, and a sweep
 //! asks again from every directory; each question should reach the disk once.
 
+use std::any::{Any, TypeId};
 use std::borrow::Cow;
 use std::cell::{Cell, OnceCell, RefCell};
 use std::collections::HashMap;
@@ -112,6 +113,22 @@ impl<T: Clone> Cache<T> {
         self.bytes.set(self.bytes.get() + held + path.as_os_str().len() + CACHE_ENTRY_BYTES);
         answers.insert(path.into(), answer.clone());
         answer
+    }
+}
+
+/// One [`Cache`] for each type of answer, such as a parsed config.
+#[derive(Default)]
+pub(crate) struct Caches(RefCell<HashMap<TypeId, Rc<dyn Any>>>);
+
+impl Caches {
+    pub(crate) fn get<T: Clone + 'static>(
+        &self,
+        path: &Path,
+        work: impl FnOnce() -> (T, usize),
+    ) -> T {
+        let new = || Rc::new(Cache::<T>::default()) as Rc<dyn Any>;
+        let cache = self.0.borrow_mut().entry(TypeId::of::<T>()).or_insert_with(new).clone();
+        cache.downcast_ref::<Cache<T>>().expect("it is stored under its type").get(path, work)
     }
 }
 

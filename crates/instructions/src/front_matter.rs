@@ -22,7 +22,7 @@ pub(crate) struct FrontMatter {
 
 impl FrontMatter {
     pub(crate) fn of(start: Start, path: &Path) -> Rc<Self> {
-        start.workspace.caches.front_matter.get(path, || {
+        start.workspace.caches.get(path, || {
             let parsed = start.files.content(path).map(|content| Self {
                 has_bom: content.bytes.starts_with("\u{FEFF}".as_bytes()),
                 ..Self::parse(&content.text())

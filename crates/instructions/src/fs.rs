@@ -87,7 +87,7 @@ impl FileSystem for LocalDisk {
     }
 
     fn resolve(&self, path: &Path) -> io::Result<PathBuf> {
-        fs::canonicalize(path)
+        dunce::canonicalize(path)
     }
 
     fn stat(&self, path: &Path) -> io::Result<Metadata> {

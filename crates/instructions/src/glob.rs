@@ -121,7 +121,9 @@ fn group(pattern: &[char]) -> Option<(Token, &[char])> {
         ['(', inside @ ..] => ('@', inside),
         _ => return None,
     };
-    let (mut choices, mut depth, mut start) = (Vec::new(), 0, 0);
+    let mut choices = Vec::new();
+    let mut depth = 0;
+    let mut start = 0;
     for (at, &c) in inside.iter().enumerate() {
         match c {
             '(' => depth += 1,
@@ -244,7 +246,8 @@ pub(crate) fn expand_braces(
     pattern: &str,
     choices: impl Fn(&str) -> Option<Vec<String>>,
 ) -> Vec<String> {
-    let (mut done, mut pending) = (Vec::<String>::new(), vec![pattern.to_owned()]);
+    let mut done = Vec::<String>::new();
+    let mut pending = vec![pattern.to_owned()];
     let mut allowance = if pattern.len() > MAX_PATTERN_BYTES { 0 } else { MAX_EXPANSIONS };
     while let Some(pattern) = pending.pop() {
         let innermost = pattern.match_indices('}').find_map(|(close, _)| {
@@ -254,7 +257,8 @@ pub(crate) fn expand_braces(
         match innermost {
             Some((open, close, choices)) if choices.len() <= allowance => {
                 allowance -= choices.len();
-                let (before, after) = (&pattern[..open], &pattern[close + 1..]);
+                let before = &pattern[..open];
+                let after = &pattern[close + 1..];
                 pending
                     .extend(choices.iter().rev().map(|choice| format!("{before}{choice}{after}")));
             }

@@ -3,7 +3,7 @@
 use std::collections::HashSet;
 use std::path::{Path, PathBuf};
 
-use crate::agents::Agent;
+use crate::agent::Agent;
 use crate::agents::observed;
 use crate::codes::{Code, Evidence, Reason};
 use crate::findings::{self, Findings};
@@ -25,7 +25,8 @@ pub fn report(fs: &dyn FileSystem, request: &Request) -> Result<Report, Error> {
 
     let candidates = nearby_files(start);
     for column in agents.iter_mut().filter(|column| column.evidence == Evidence::Predicted) {
-        let (cells, mut met) = (Cells::of(column), HashSet::new());
+        let cells = Cells::of(column);
+        let mut met = HashSet::new();
         let unlisted: Vec<_> =
             candidates.iter().filter(|path| !cells.lists(path) && met.insert(*path)).collect();
         for path in unlisted {

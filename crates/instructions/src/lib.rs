@@ -20,6 +20,7 @@
 #![warn(missing_docs)]
 
 mod advice;
+mod agent;
 mod agents;
 mod candidates;
 mod check;
@@ -36,6 +37,8 @@ mod matrix;
 mod not_modelled;
 mod paths;
 mod portable;
+mod provenance;
+mod repair;
 mod report;
 mod request;
 mod start;
@@ -44,14 +47,15 @@ mod tokens;
 mod why;
 mod yaml;
 
-pub use agents::Agent;
-pub use agents::dsh::{Action, Change, Provenance};
-pub use check::{Repair, Sweep, SweepScope, check};
+pub use agent::Agent;
+pub use check::{Sweep, SweepScope, check};
 pub use codes::{Code, Evidence, Kind, Level, Reason};
 pub use fs::{DirEntry, FileKind, FileSystem, LocalDisk, Metadata};
 pub use inspect::report;
 pub use matrix::{Cell, Heading, Matrix, Row};
 pub use portable::{Portable, PortableAgent, PortableNote};
+pub use provenance::{Action, Change, Provenance};
+pub use repair::Repair;
 pub use report::{
     AgentReport, Budget, Cut, Diagnostic, Finding, Import, Offered, Place, Report, Run, Skipped,
     Source,

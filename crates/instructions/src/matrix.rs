@@ -7,7 +7,8 @@ use std::path::Path;
 
 use serde::{Deserialize, Serialize};
 
-use crate::agents::{Agent, definitions};
+use crate::agent::Agent;
+use crate::agents::definitions;
 use crate::codes::{Evidence, Reason};
 use crate::paths;
 use crate::report::{AgentReport, Import, Report};

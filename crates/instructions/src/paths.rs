@@ -104,11 +104,16 @@ impl Names {
 fn without_slug(name: &str) -> String {
     const MEMORY: &str = "/memory/MEMORY.md";
     match name.strip_suffix(MEMORY).and_then(|rest| rest.rsplit_once("/projects/")) {
-        Some((config, slug)) if slug.starts_with('-') && !slug.contains('/') => {
+        Some((config, slug)) if is_slug(slug) => {
             format!("{config}/projects/*{MEMORY}")
         }
         _ => name.to_owned(),
     }
+}
+
+/// `/home/dev` gives `-home-dev`, and `C:\Users` gives `C--Users`.
+fn is_slug(name: &str) -> bool {
+    matches!(name.as_bytes(), [b'-', ..] | [_, b'-', b'-', ..]) && !name.contains('/')
 }
 
 /// Serde refuses a path that is not Unicode; a report should survive one.

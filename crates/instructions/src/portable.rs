@@ -6,7 +6,7 @@ use std::path::Path;
 use serde::{Deserialize, Deserializer, Serialize, de};
 
 use crate::SCHEMA;
-use crate::agents::Agent;
+use crate::agent::Agent;
 use crate::codes::{Code, Evidence, Level};
 use crate::matrix::Matrix;
 use crate::report::{Budget, Report};

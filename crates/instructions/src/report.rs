@@ -7,7 +7,7 @@ use std::path::{Path, PathBuf};
 
 use serde::{Deserialize, Serialize};
 
-use crate::agents::Agent;
+use crate::agent::Agent;
 use crate::codes::{Code, Evidence, Kind, Level, Reason};
 use crate::files::Content;
 use crate::paths::{self, Names};
@@ -264,29 +264,6 @@ impl Report {
 }
 
 impl AgentReport {
-    pub(crate) fn predicted(agent: Agent) -> Self {
-        Self {
-            agent,
-            evidence: Evidence::Predicted,
-            identity: format!(
-                "{} discovery rules, measured against {} on Linux",
-                agent.title(),
-                agent.measured_version()
-            ),
-            run: None,
-            budget: None,
-            sources: Vec::new(),
-            estimated_tokens: None,
-            offered: Vec::new(),
-            skipped: Vec::new(),
-            diagnostics: Vec::new(),
-        }
-    }
-
-    pub(crate) fn unavailable(agent: Agent, cause: Diagnostic) -> Self {
-        Self { evidence: Evidence::Unavailable, diagnostics: vec![cause], ..Self::predicted(agent) }
-    }
-
     /// All the instruction text that arrives, if the size of every source is known.
     pub fn bytes(&self) -> Option<u64> {
         self.sources

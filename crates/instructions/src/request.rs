@@ -1,41 +1,24 @@
 //! What a caller asks, and the few ways in which the asking can fail.
 
-use std::collections::{BTreeMap, BTreeSet};
+use std::collections::BTreeMap;
 use std::ffi::OsString;
 use std::io;
 use std::path::{Path, PathBuf};
 
-use crate::agents::dsh::Provenance;
-use crate::agents::{self, Agent};
+use crate::agent::Agent;
 use crate::paths;
+use crate::provenance::Provenance;
 
 /// The home directory and variables with which the agents would be started.
 #[derive(Clone, Debug)]
 pub struct Environment {
     pub(crate) home: PathBuf,
-    variables: BTreeMap<&'static str, OsString>,
+    pub(crate) variables: BTreeMap<&'static str, OsString>,
     /// Git's global ignore file, which tells [`check`](crate::check) the user's own files.
     pub(crate) git_ignore: PathBuf,
 }
 
 impl Environment {
-    /// `variable` is asked for those few variables that decide discovery.
-    pub fn new(home: impl Into<PathBuf>, variable: impl Fn(&str) -> Option<OsString>) -> Self {
-        let home: PathBuf = home.into().components().collect();
-        let set = |name| variable(name).filter(|value| !value.to_string_lossy().trim().is_empty());
-        let git_ignore = set("XDG_CONFIG_HOME")
-            .map_or_else(|| home.join(".config"), PathBuf::from)
-            .join("git/ignore");
-        let names: BTreeSet<_> = agents::descriptors().flat_map(|agent| agent.variables).collect();
-        let variables = names.into_iter().filter_map(|&name| Some((name, set(name)?))).collect();
-        Self { home, variables, git_ignore }
-    }
-
-    /// This process's own.
-    pub fn from_process() -> Result<Self, Error> {
-        Ok(Self::new(std::env::home_dir().ok_or(Error::NoHome)?, |name| std::env::var_os(name)))
-    }
-
     /// Where DSH, started in `cwd`, keeps its profiles and session logs.
     pub fn dsh_home(&self, cwd: &Path) -> PathBuf {
         paths::expand(&self.home, cwd, self.variable("DSH_HOME").unwrap_or(Path::new("~/.dsh")))

@@ -4,14 +4,13 @@ use std::cell::OnceCell;
 use std::io;
 use std::path::{Path, PathBuf};
 
-use crate::agents::Agent;
-use crate::agents::Caches;
+use crate::agent::Agent;
 use crate::codes::Code;
-use crate::files::{Entry, Files};
+use crate::files::{Caches, Entry, Files};
 use crate::fs::{FileKind, FileSystem};
 use crate::git;
 use crate::paths::{self, Names};
-use crate::report::{AgentReport, Diagnostic};
+use crate::report::Diagnostic;
 use crate::request::{Error, Request};
 use crate::text::{self, BadEncoding};
 
@@ -49,37 +48,6 @@ impl<'a> Workspace<'a> {
         })
     }
 
-    /// The agents to report on, once each and in the usual order.
-    pub(crate) fn chosen_agents(&self) -> Vec<Agent> {
-        match self.request.agents.as_slice() {
-            [] => self.default_agents().to_vec(),
-            named => Agent::ALL.iter().copied().filter(|agent| named.contains(agent)).collect(),
-        }
-    }
-
-    /// Those that are always shown, and those whose files the project or the home has.
-    pub(crate) fn default_agents(&self) -> &[Agent] {
-        let is_shown = |agent: &Agent| {
-            let Some(home) = agent.descriptor().home else { return true };
-            self.files.is_dir(&home(self.start(&self.cwd, &[]))) || self.shows_use_of(*agent)
-        };
-        self.default_agents.get_or_init(|| Agent::ALL.iter().copied().filter(is_shown).collect())
-    }
-
-    /// Whether the project has files that are for this agent.
-    pub(crate) fn shows_use_of(&self, agent: Agent) -> bool {
-        let has_sign = |dir: &Path| {
-            agent.descriptor().signs.iter().any(|sign| self.files.exists(&dir.join(sign)))
-        };
-        paths::chain(&self.names.root, &self.cwd).into_iter().any(has_sign)
-    }
-
-    /// The agents that were asked for by name, or else those that the project has files for.
-    pub(crate) fn agents_in_use(&self) -> Vec<Agent> {
-        let is_used = |agent: &Agent| !self.request.agents.is_empty() || self.shows_use_of(*agent);
-        self.chosen_agents().into_iter().filter(is_used).collect()
-    }
-
     /// The request's touched files, made absolute.
     pub(crate) fn touched(&self) -> Vec<PathBuf> {
         self.request.touch.iter().map(|file| paths::absolute(&self.cwd, file)).collect()
@@ -101,11 +69,6 @@ pub(crate) struct Start<'a> {
 }
 
 impl<'a> Start<'a> {
-    pub(crate) fn predict(self, agent: Agent) -> AgentReport {
-        let predicted = (agent.descriptor().predict)(self);
-        predicted.unwrap_or_else(|cause| AgentReport::unavailable(agent, cause))
-    }
-
     pub(crate) fn home(self) -> &'a Path {
         &self.request.environment.home
     }
@@ -130,25 +93,13 @@ impl<'a> Start<'a> {
         self.workspace.names.portable(path)
     }
 
-    /// `agent` stops at `path`, for the given cause.
-    pub(crate) fn refusal(
-        self,
-        agent: Agent,
-        path: &Path,
-        line: Option<usize>,
-        cause: impl std::fmt::Display,
-    ) -> Diagnostic {
-        let message =
-            format!("{} would not start because of {}: {cause}", agent.title(), self.name(path));
-        Diagnostic::new(Code::AgentCannotStart, message).at(path, line)
-    }
-
     /// The agent may well read a larger config, so that is no fault; dshlens just cannot tell.
     pub(crate) fn check_config_size(self, path: &Path, cap: u64) -> Result<(), Diagnostic> {
         if !matches!(self.files.entry(path), Entry::File { size } if size > cap) {
             return Ok(());
         }
-        let (name, cap) = (self.name(path), cap >> 20);
+        let name = self.name(path);
+        let cap = cap >> 20;
         let message = format!("{name} is larger than the {cap} MiB that dshlens parses");
         Err(Diagnostic::new(Code::LimitReached, message).at(path, None))
     }

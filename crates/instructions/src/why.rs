@@ -5,7 +5,8 @@ use std::path::{Path, PathBuf};
 
 use serde::Serialize;
 
-use crate::agents::{Agent, definitions};
+use crate::agent::Agent;
+use crate::agents::definitions;
 use crate::codes::{Evidence, Reason};
 use crate::files::Entry;
 use crate::fs::FileSystem;

@@ -70,6 +70,11 @@ impl Files for DiskFiles {
         self.root.join(path).exists()
     }
 
+    fn spelling(&self, path: &str) -> Option<String> {
+        let real = self.inside(&dunce::canonicalize(self.root.join(path)).ok()?)?;
+        (real.to_lowercase() == path.to_lowercase()).then_some(real)
+    }
+
     fn read(&self, path: &str) -> Option<String> {
         let path = self.root.join(path);
         // Opening a pipe would block.

@@ -10,6 +10,7 @@ pub mod markdown;
 mod screen;
 mod style;
 pub mod text;
+#[cfg(unix)]
 pub mod tty;
 mod wrap;
 

@@ -39,7 +39,8 @@ impl Line {
     }
 
     pub fn push(&mut self, text: impl AsRef<str>, style: impl Into<Style>) {
-        let (text, style) = (text::visible(text.as_ref()), style.into());
+        let text = text::visible(text.as_ref());
+        let style = style.into();
         match self.spans.last_mut() {
             _ if text.is_empty() => {}
             Some((last, last_style)) if *last_style == style => last.push_str(&text),
@@ -72,7 +73,8 @@ impl Line {
     /// At most `width` cells, ending in `…` if anything was cut.
     #[must_use]
     pub fn clipped(&self, width: usize) -> Self {
-        let (mut clipped, mut used) = (Self::new(), 0);
+        let mut clipped = Self::new();
+        let mut used = 0;
         let mut cells = self.graphemes().peekable();
         while let Some((grapheme, style)) = cells.next() {
             used += text::width(grapheme);
@@ -94,7 +96,9 @@ impl Line {
 
     /// The rows into which a terminal of this width would break the line.
     pub fn split(&self, width: usize) -> Vec<Self> {
-        let (mut rows, mut row, mut used) = (Vec::new(), Self::new(), 0);
+        let mut rows = Vec::new();
+        let mut row = Self::new();
+        let mut used = 0;
         for (grapheme, style) in self.graphemes() {
             let cells = text::width(grapheme);
             if used > 0 && used + cells > width {

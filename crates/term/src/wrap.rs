@@ -13,7 +13,9 @@ impl Line {
     pub fn wrapped(&self, width: usize, indent: &Self) -> Vec<Self> {
         let indent = if indent.width() * 2 > width { &Self::new() } else { indent };
         let margin = indent.width();
-        let (mut rows, mut row, mut used) = (Vec::new(), Self::new(), 0);
+        let mut rows = Vec::new();
+        let mut row = Self::new();
+        let mut used = 0;
         for word in self.words() {
             let cells = word.text.width();
             if used + cells > width && used > margin {
@@ -41,7 +43,8 @@ impl Line {
     }
 
     fn words(&self) -> Vec<Word> {
-        let (mut words, mut word) = (Vec::new(), Word::default());
+        let mut words = Vec::new();
+        let mut word = Word::default();
         let mut previous: (&str, Style) = ("", Style::default());
         for (grapheme, style) in self.graphemes() {
             let in_code = style.role == Role::Code;

@@ -5,10 +5,10 @@
 
 use std::fs::{self, File};
 use std::io::{self, Read, Write};
-use std::os::unix::fs::MetadataExt;
 use std::path::{Path, PathBuf};
 
 use dshlens_harness::protocol::Message;
+use same_file::Handle;
 
 use crate::store::{Record, Unreadable};
 
@@ -93,7 +93,8 @@ fn lock_and_read(path: &Path) -> Option<(File, Vec<u8>)> {
     let mut file = File::open(path).ok()?;
     let is_held = matches!(file.try_lock(), Err(fs::TryLockError::WouldBlock));
     // Its owner may have just replaced it, and let go of the old one.
-    if is_held || file.metadata().ok()?.ino() != path.metadata().ok()?.ino() {
+    let opened = Handle::from_file(file.try_clone().ok()?).ok()?;
+    if is_held || opened != Handle::from_path(path).ok()? {
         return None;
     }
     let mut bytes = Vec::new();

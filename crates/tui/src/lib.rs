@@ -13,6 +13,7 @@ mod context;
 mod drafts;
 mod errors;
 mod format;
+mod new_file;
 mod printer;
 mod progress;
 mod reasoning;

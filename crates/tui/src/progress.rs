@@ -49,7 +49,8 @@ pub(crate) fn waiting_rows<'a>(
     is_busy: bool,
 ) -> (Vec<Line>, Vec<Line>) {
     let known = state.session.as_ref().map_or(&[][..], |session| session.waiting());
-    let (mut taken, mut queued) = (Vec::new(), Vec::new());
+    let mut taken = Vec::new();
+    let mut queued = Vec::new();
     let row =
         |word: &str, text: &str| Line::muted(format!("  {word} › {}", format::one_line(text)));
     for prompt in known {

@@ -174,7 +174,8 @@ impl Browser {
             return;
         }
         list.loading = true;
-        let (browser, cwd) = (self.clone(), (!list.everywhere).then(|| list.cwd.clone()));
+        let browser = self.clone();
+        let cwd = (!list.everywhere).then(|| list.cwd.clone());
         drop(list);
         if !sessions.is_empty() {
             return cx.try_call(&ReadTitles { sessions: sessions.clone() }, move |cx, titles| {
@@ -208,8 +209,8 @@ impl Browser {
     }
 
     fn rename(&self, cx: &mut Context, id: SessionId) {
-        let (browser, title) =
-            (self.clone(), self.0.borrow().title(&id).unwrap_or_default().to_owned());
+        let browser = self.clone();
+        let title = self.0.borrow().title(&id).unwrap_or_default().to_owned();
         ask_for_title(cx, id.clone(), &title, move |_, title| {
             drop(browser.0.borrow_mut().titles.insert(id, Some(title)))
         });
@@ -229,8 +230,8 @@ impl View for Browser {
             heading("Sessions").and(format!(" in {scope}{loading}"), Role::Muted),
         ]);
         frame.append(with_mark(list.query.frame(area.width.saturating_sub(2), 1)));
-        let (shown, room) =
-            (list.shown(), Area { height: area.below(2).height.min(MAX_ROWS), ..area });
+        let shown = list.shown();
+        let room = Area { height: area.below(2).height.min(MAX_ROWS), ..area };
         frame.rows.extend(list.cursor.rows(&shown, room, |(session, time), style| {
             let title = Line::styled(list.title(&session.id).unwrap_or_default(), style);
             title
@@ -249,7 +250,8 @@ impl View for Browser {
     }
 
     fn input(&mut self, input: &Input, cx: &mut Context) -> Flow {
-        let (selected, count) = (self.0.borrow().selected(), self.0.borrow().shown().len());
+        let selected = self.0.borrow().selected();
+        let count = self.0.borrow().shown().len();
         match (input, selected) {
             (Input::Key(Key::Escape | Key::Ctrl('c')), _) => return self.close(cx, None),
             (Input::Key(Key::Enter), Some(id)) => return self.close(cx, Some(id)),

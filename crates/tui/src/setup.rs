@@ -17,7 +17,8 @@ pub(crate) fn check(cx: &mut Context) {
     let Some(session) = cx.session.as_ref().filter(|_| flags != StartFlags::default()) else {
         return check_sandbox(cx);
     };
-    let (id, presets) = (session.id.clone(), session.presets.clone());
+    let id = session.id.clone();
+    let presets = session.presets.clone();
     cx.in_background(
         move |link| link.map(|link| flags.apply(&link, &id, &presets)),
         |cx, applied| match applied {

@@ -2,12 +2,12 @@
 //!
 //! Every record carries its version, and one from a newer release is left as it is.
 
-use std::fs::{self, File, OpenOptions};
+use std::fs::{self, File};
 use std::io::{self, Read, Seek, SeekFrom, Write};
-use std::os::unix::fs::OpenOptionsExt;
 use std::path::{Path, PathBuf};
 
 use dshlens_harness::protocol::Image;
+use dshlens_project::private;
 use serde::de::DeserializeOwned;
 use serde::{Deserialize, Serialize};
 
@@ -175,7 +175,7 @@ impl Store {
 
     fn open_to_append(&self, name: &str) -> io::Result<File> {
         let path = self.folder()?.join(name);
-        OpenOptions::new().read(true).append(true).create(true).mode(0o600).open(path)
+        private::file().read(true).append(true).create(true).open(path)
     }
 
     fn replace(&self, name: &str, text: &str) -> io::Result<()> {
@@ -221,8 +221,8 @@ mod tests {
     #[test]
     fn newer_preferences_are_not_overwritten() {
         let folder = tempfile::tempdir().unwrap();
-        let (path, store) =
-            (folder.path().join(PREFERENCES), Store::new(Some(folder.path().into())));
+        let path = folder.path().join(PREFERENCES);
+        let store = Store::new(Some(folder.path().into()));
         fs::write(&path, PREFERENCES_1).unwrap();
         assert_eq!(store.preferences().unwrap().theme.as_deref(), Some("light"));
         let newer = r#"{"version":2,"theme":{"name":"light"}}"#;

@@ -10,8 +10,8 @@ use std::io::{self, ErrorKind};
 use std::path::{Component, Path, PathBuf};
 
 use dshlens_instructions::{
-    DirEntry, Environment, FileKind, FileSystem, Metadata, Portable, Request, SweepScope, check,
-    report, why,
+    DirEntry, Environment, FileKind, FileSystem, Metadata, Portable, Records, Request, SweepScope,
+    check, report, why,
 };
 
 const REPOSITORY: &str = "/home/work/repo";
@@ -84,6 +84,14 @@ libfuzzer_sys::fuzz_target!(|input: &[u8]| {
     let stored = serde_json::to_string(&portable).expect("only string keys");
     assert_eq!(serde_json::from_str::<Portable>(&stored).expect("its own JSON"), portable);
     let _ = why(&files, &request, Path::new("CLAUDE.md"));
+    if ["/home/.copilot", "/home/.gemini", "/home/.codex"]
+        .iter()
+        .any(|it| files.stat(Path::new(it)).is_ok())
+    {
+        let mut observing = request.clone();
+        observing.records = Some(Records::Newest);
+        report(&files, &observing).expect("the repository is there");
+    }
     // A sweep costs many reports, so it is for the inputs that give it something new to parse.
     if files.stat(&Path::new(REPOSITORY).join(".gitignore")).is_ok() {
         // A broken dshlens.toml is an error.

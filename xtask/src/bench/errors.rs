@@ -81,7 +81,9 @@ pub(super) fn run(dshlens: &Path) -> Result<()> {
     let mut on_target = true;
     for (name, target, piece) in logs {
         write_log(&log, piece)?;
-        let (mut ours, mut theirs, mut mib) = (Vec::new(), Vec::new(), 0.0_f64);
+        let mut ours = Vec::new();
+        let mut theirs = Vec::new();
+        let mut mib = 0.0_f64;
         for _ in 0..RUNS {
             let usage = measure(scan().arg(&log), None)?;
             mib = mib.max(usage.mib);
@@ -90,7 +92,8 @@ pub(super) fn run(dshlens: &Path) -> Result<()> {
                 measure(Command::new("rg").args(["-c", "Error|Exception"]).arg(&log), None)?.cpu,
             );
         }
-        let (ours, theirs) = (median(ours), median(theirs));
+        let ours = median(ours);
+        let theirs = median(theirs);
         let ratio = ours.div_duration_f64(theirs);
         on_target &= target.is_none_or(|target| ratio <= target) && mib <= MAX_MIB;
         let target = target.map(|target| format!("{target}×")).unwrap_or_default();
@@ -137,7 +140,9 @@ fn mixed(failures: &[Vec<u8>], gap: usize) -> Piece<'_> {
 }
 
 fn write_log(path: &Path, mut next: Piece) -> Result<()> {
-    let (mut file, mut piece, mut written) = (BufWriter::new(File::create(path)?), Vec::new(), 0);
+    let mut file = BufWriter::new(File::create(path)?);
+    let mut piece = Vec::new();
+    let mut written = 0;
     while written < LOG_BYTES {
         piece.clear();
         next(&mut piece);

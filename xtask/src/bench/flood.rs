@@ -31,7 +31,8 @@ pub(super) fn run(dshlens: &Path) -> Result<()> {
     );
     let mut quiet = None;
     let mut row = |program: &mut Program, situation: &str| {
-        let (start, before) = (Instant::now(), replies());
+        let start = Instant::now();
+        let before = replies();
         let echo = program.echo_p95()?.as_secs_f64() * 1000.0;
         let rate = ((replies() - before) * DELTAS_PER_REPLY) as f64 / start.elapsed().as_secs_f64();
         let ratio = echo / *quiet.get_or_insert(echo);

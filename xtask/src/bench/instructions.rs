@@ -22,7 +22,8 @@ pub(super) fn run(dshlens: &Path) -> Result<()> {
     let ripgrep = which::which("rg").context("this benchmark needs ripgrep")?;
     let scratch = Scratch::new(Script::new())?;
     configure_codex(&scratch)?;
-    let (home, repo) = (&scratch.home, &scratch.project);
+    let home = &scratch.home;
+    let repo = &scratch.project;
     lay_out(home, repo)?;
     let command = |program: &Path, args: &[&str], dir: &str| {
         let mut command = Command::new(program);

@@ -133,7 +133,8 @@ impl Program {
     /// Reads for `span`, or until `wanted` is written, and then returns that moment.
     fn read(&mut self, span: Duration, wanted: Option<&str>) -> Result<Option<Instant>> {
         let deadline = Instant::now() + span;
-        let (mut chunk, mut recent) = (vec![0; 64 * 1024], Vec::new());
+        let mut chunk = vec![0; 64 * 1024];
+        let mut recent = Vec::new();
         while let Some(left) = deadline.checked_duration_since(Instant::now()) {
             let mut ready = [PollFd::new(&self.pty, PollFlags::IN)];
             if rustix::event::poll(&mut ready, Some(&Timespec::try_from(left)?))? == 0 {

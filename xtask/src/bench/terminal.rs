@@ -97,7 +97,8 @@ fn settled(program: &mut Program, first_key: f64) -> Result<Feel> {
 fn scaling(dshlens: &Path) -> Result<()> {
     println!("| Input | A tenth | Whole | Ratio |\n|---|---|---|---|");
     let row = |input: &str, time: &dyn Fn(usize) -> Result<Duration>, size: usize| {
-        let (tenth, whole) = (millis(time(size / 10)?), millis(time(size)?));
+        let tenth = millis(time(size / 10)?);
+        let whole = millis(time(size)?);
         println!("| {input} | {tenth:.2} ms | {whole:.2} ms | {:.1} |", whole / tenth);
         anyhow::Ok(())
     };

@@ -30,6 +30,9 @@ pub(crate) struct Args {
 #[value(rename_all = "snake_case")]
 enum Target {
     Scanner,
+    CiLog,
+    Rules,
+    Command,
     Keys,
     SessionLog,
     Instructions,

@@ -14,6 +14,19 @@ const ROWS_PER_SEED: usize = 6;
 pub(super) fn of(target: Target) -> Result<Vec<Vec<u8>>> {
     Ok(match target {
         Target::Scanner => files("crates/errors/tests/cases", "log")?,
+        Target::CiLog => {
+            let logs = files("crates/errors/tests/cases", "log")?;
+            let around = fs::read_to_string(root().join("fuzz/samples/steps.txt"))?;
+            let in_step = |(log, step): (&Vec<u8>, &str)| {
+                step.replace("{output}\n", &String::from_utf8_lossy(log)).into()
+            };
+            logs.iter().zip(around.split("\n\n").cycle()).map(in_step).collect()
+        }
+        Target::Rules => {
+            let files = files("crates/errors/src/matchers/data", "toml")?;
+            files.iter().map(|file| as_users_rules(&String::from_utf8_lossy(file))).collect()
+        }
+        Target::Command => commands()?,
         Target::Keys => vec![b"a\x1b[1;5D\x1b[13;2u\x1b[200~b\r\n\x1b[201~\x1bOA\r".to_vec()],
         Target::Markdown => {
             let pages = files("docs", "md")?.concat();
@@ -22,7 +35,11 @@ pub(super) fn of(target: Target) -> Result<Vec<Vec<u8>>> {
         Target::Instructions => {
             let cases = files("crates/dshlens/tests/instructions/cases", "json")?;
             let trees = cases.iter().map(|case| tree(case));
-            trees.chain([2, 4].map(ignored_but_tracked).map(Ok)).collect::<Result<_>>()?
+            let records = fs::read(root().join("fuzz/samples/records.txt"))?;
+            trees
+                .chain([Ok(records)])
+                .chain([2, 4].map(ignored_but_tracked).map(Ok))
+                .collect::<Result<_>>()?
         }
         Target::SessionLog => {
             let plain: Vec<_> = logs()?.iter().flat_map(|log| excerpts(log)).collect();
@@ -48,6 +65,26 @@ fn files(folder: &str, extension: &str) -> Result<Vec<Vec<u8>>> {
     paths.retain(|path| path.extension().is_some_and(|found| found == extension));
     paths.sort();
     paths.iter().map(|path| Ok(fs::read(path)?)).collect()
+}
+
+/// A built-in file's matchers, with its examples as the log.
+fn as_users_rules(file: &str) -> Vec<u8> {
+    let (matchers, examples) = file.split_once("[[example]]").unwrap_or((file, ""));
+    format!("{}\x0c{examples}", matchers.replace("[[matcher]]", "[[errors.matcher]]")).into()
+}
+
+/// What the stories of everyday work run, each with one of two project files.
+fn commands() -> Result<Vec<Vec<u8>>> {
+    const FILES: [&str; 2] = [
+        "PY := python3\ncheck test: lint\n\t@$(PY) -m pytest $@\nlint:\n\t-ruff check .\n",
+        r#"{"name": "api", "scripts": {"pretest": "tsc", "test": "npm run unit", "unit": "jest"}}"#,
+    ];
+    let stories = String::from_utf8(files("crates/dshlens/tests/stories", "toml")?.concat())?;
+    let commands = stories.split("run = ").skip(1).filter_map(|rest| {
+        serde_json::Deserializer::from_str(rest).into_iter::<String>().next()?.ok()
+    });
+    let with_file = |(command, file)| format!("{command}\x0c{file}").into();
+    Ok(commands.zip(FILES.iter().cycle()).map(with_file).collect())
 }
 
 /// A case's text files, in the form that the `instructions` target reads.

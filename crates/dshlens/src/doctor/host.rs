@@ -25,7 +25,8 @@ pub(super) fn checks(flag: Option<&Path>) -> Result<Vec<Check>> {
     let passed_over = found.as_ref().ok().and_then(|found| found.passed_over.clone());
     let mut checks = match found.map(|found| found.program) {
         Ok(Some(program)) => {
-            let (program, cwd) = (std::path::absolute(program)?, std::env::current_dir()?);
+            let program = std::path::absolute(program)?;
+            let cwd = std::env::current_dir()?;
             of_running(&Launch {
                 profile: profile::NAME.to_owned(),
                 program,
@@ -57,8 +58,8 @@ pub(super) fn checks(flag: Option<&Path>) -> Result<Vec<Check>> {
 
 /// In the order of [`NEED_DSH`], as far as they get.
 fn of_running(launch: &Launch) -> Vec<Check> {
-    let (program, other_dsh) =
-        (launch.program.display(), format!("Use DSH {} with --dsh PATH.", pin::VERSION));
+    let program = launch.program.display();
+    let other_dsh = format!("Use DSH {} with --dsh PATH.", pin::VERSION);
     let version = match launch.version_within(Hello::DEADLINE) {
         Some(version) if version == pin::VERSION => {
             Check::new("dsh", Status::Ok, format!("{version} at {program}"))

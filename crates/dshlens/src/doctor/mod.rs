@@ -1,15 +1,18 @@
 //! `dshlens doctor`: what is in the way of working, and how to mend it. It installs nothing.
 
 mod agents;
+#[cfg(unix)]
 mod host;
 mod integrations;
+#[cfg(unix)]
+mod terminal;
 
 use std::io;
 use std::path::PathBuf;
 use std::process::ExitCode;
 
 use anyhow::Result;
-use dshlens_term::{text, tty};
+use dshlens_term::text;
 use serde::Serialize;
 
 use crate::output::deliver;
@@ -69,8 +72,11 @@ impl Check {
 
 impl Args {
     pub(crate) fn run(self) -> Result<ExitCode> {
-        let mut checks = host::checks(self.dsh.as_deref())?;
-        checks.push(terminal());
+        let mut checks = Vec::new();
+        #[cfg(unix)]
+        checks.extend(host::checks(self.dsh.as_deref())?.into_iter().chain([terminal::check()]));
+        #[cfg(windows)]
+        checks.extend([Check::new("dsh", Status::Unavailable, crate::windows::NO_DSH)]);
         checks.extend(agents::checks());
         checks.extend(integrations::checks());
         checks.push(privacy());
@@ -95,24 +101,6 @@ fn rows(check: &Check) -> String {
     let fix = check.fix.as_ref().map(|fix| format!("→ {fix}")).unwrap_or_default();
     let row = |line| format!("{:13}{}\n", std::mem::take(&mut margin), text::visible(line));
     check.detail.lines().chain(fix.lines()).map(row).collect()
-}
-
-fn terminal() -> Check {
-    let set = |name| std::env::var(name).ok().filter(|value| !value.is_empty());
-    let locale = ["LC_ALL", "LC_CTYPE", "LANG"].into_iter().find_map(set).unwrap_or_default();
-    if let Some(reason) = tty::unusable() {
-        Check::new("terminal", Status::Note, format!("not checked: {reason}"))
-            .fix("Run this in the terminal that you work in.")
-    } else if !locale.to_uppercase().replace('-', "").contains("UTF8") {
-        Check::new("terminal", Status::Warning, "the locale is not UTF-8, so marks may be garbled")
-            .fix("export LANG=C.UTF-8")
-    } else {
-        Check::new(
-            "terminal",
-            Status::Ok,
-            format!("{}, {locale}", set("TERM").as_deref().unwrap_or("TERM is unset")),
-        )
-    }
 }
 
 fn privacy() -> Check {

@@ -30,7 +30,8 @@ impl Palette {
 /// One line for a card that has just appeared.
 pub(super) fn note(card: &Card, palette: Palette) -> String {
     let place = card.location.as_ref().map(|place| format!(" ({place})")).unwrap_or_default();
-    let (tag, mark) = (palette.paint(ASIDE, "dshlens:"), palette.paint(ACTIVE, "✗"));
+    let tag = palette.paint(ASIDE, "dshlens:");
+    let mark = palette.paint(ACTIVE, "✗");
     format!("{tag} {mark} {}{}\n", card.title(), palette.paint(PLACE, &place))
 }
 

@@ -68,8 +68,8 @@ fn record(listing: &Listing, as_json: bool) -> Result<String> {
 /// so ctrl-c needs no handler.
 fn screen(board: &Board, all: bool, title: &str) -> String {
     let palette = Palette::of(&io::stdout());
-    let rows = rustix::termios::tcgetwinsize(io::stdout())
-        .map_or(24, |size| usize::from(size.ws_row).max(4));
+    let rows = terminal_size::terminal_size_of(io::stdout())
+        .map_or(24, |(_, rows)| usize::from(rows.0).max(4));
     let mut cards = board::listing(board, all).cards;
     cards.sort_by_key(|card| (card.resolution.is_some(), std::cmp::Reverse(card.last_seen)));
     let mut lines =

@@ -126,9 +126,7 @@ impl Args {
     }
 
     fn request(&self) -> Result<Request> {
-        let cwd = self
-            .dir
-            .canonicalize()
+        let cwd = dunce::canonicalize(&self.dir)
             .with_context(|| format!("cannot start in {}", self.dir.display()))?;
         let mut request = Request::new(&cwd, Environment::from_process()?);
         request.agents.clone_from(&self.agents);

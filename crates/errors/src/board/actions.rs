@@ -1,9 +1,11 @@
 //! What people and runs can do to a board.
 
 use super::{Board, Dropped, Limits, Standing};
-use crate::card::{Card, CardId, Evidence, Resolution, Status, UnixMillis};
+use crate::card::{Card, Evidence, Resolution, Status};
+use crate::card_id::CardId;
 use crate::redact::presentable;
 use crate::report::Report;
+use crate::time::UnixMillis;
 
 pub(super) const MAX_DIAGNOSIS_BYTES: usize = 16 * 1024;
 

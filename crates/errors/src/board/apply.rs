@@ -2,9 +2,11 @@
 
 use super::coverage::{self, Ground};
 use super::{BURST_MILLIS, Board};
-use crate::card::{Card, CardId, Evidence, Resolution, Status, UnixMillis};
+use crate::card::{Card, Evidence, Resolution, Status};
+use crate::card_id::CardId;
 use crate::fingerprint;
 use crate::report::{Event, Occurrence, Report, Trial, Verdict};
+use crate::time::UnixMillis;
 use crate::tracking::{Detail, Round, Stage, Tracking, Witness};
 
 const MAX_WITNESSES: usize = 16;

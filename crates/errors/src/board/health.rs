@@ -3,9 +3,10 @@
 use serde::{Deserialize, Serialize};
 
 use super::Board;
-use crate::card::{Card, Status, UnixMillis};
+use crate::card::{Card, Status};
 use crate::check::Check;
 use crate::report::{Trial, Verdict};
+use crate::time::UnixMillis;
 
 /// How long a fault or a pass is believed with nothing to confirm it.
 const DAY_MILLIS: u64 = 24 * 60 * 60 * 1000;

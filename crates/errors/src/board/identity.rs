@@ -3,7 +3,8 @@
 use std::cmp::Reverse;
 
 use super::Board;
-use crate::card::{Card, CardId, Status};
+use crate::card::{Card, Status};
+use crate::card_id::CardId;
 use crate::check::{Purpose, TestId};
 use crate::files::has_suffix;
 use crate::report::Occurrence;

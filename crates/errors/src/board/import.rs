@@ -1,7 +1,8 @@
 //! Takes in the cards that release 0.1.0 saved for each session.
 
 use super::Board;
-use crate::card::{Card, Status, UnixMillis};
+use crate::card::{Card, Status};
+use crate::time::UnixMillis;
 
 impl Board {
     /// Adds a card from a session's own board, whatever the caps. If the project has a card for

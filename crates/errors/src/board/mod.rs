@@ -17,7 +17,10 @@ pub(crate) use health::Standing;
 pub use health::{Health, Pass};
 use serde::{Deserialize, Serialize};
 
-use crate::card::{Card, CardId, Resolution, Status, UnixMillis};
+use crate::card::{Card, Resolution, Status};
+use crate::card_id::CardId;
+use crate::dropped::Dropped;
+use crate::time::UnixMillis;
 
 /// A full list keeps cards this recent rather than a new one: in a flood of errors the first ones
 /// are the cause of the rest.
@@ -57,34 +60,6 @@ pub struct Counts {
     pub resolved: usize,
     /// Ignored cards.
     pub ignored: usize,
-}
-
-/// What the caps dropped, and what never arrived.
-#[derive(Clone, Copy, Debug, Default, PartialEq, Eq, Serialize, Deserialize)]
-#[cfg_attr(feature = "typescript", derive(ts_rs::TS))]
-#[serde(default)]
-#[non_exhaustive]
-pub struct Dropped {
-    /// Cards that a full list had no room for. A fault that is turned away twice counts twice.
-    pub cards: u64,
-    /// Errors beyond the most that are read of one group, such as an `AggregateError`.
-    pub group_members: u64,
-    /// Bytes cut from the ends of over-long lines.
-    pub line_bytes: u64,
-    /// Gaps in the output.
-    pub gaps: u64,
-    /// The bytes in those gaps whose size is known.
-    pub gap_bytes: u64,
-}
-
-impl Dropped {
-    fn add(&mut self, more: Self) {
-        self.cards = self.cards.saturating_add(more.cards);
-        self.group_members = self.group_members.saturating_add(more.group_members);
-        self.line_bytes = self.line_bytes.saturating_add(more.line_bytes);
-        self.gaps = self.gaps.saturating_add(more.gaps);
-        self.gap_bytes = self.gap_bytes.saturating_add(more.gap_bytes);
-    }
 }
 
 /// A prefix that names no single card.

@@ -7,8 +7,9 @@ use std::fmt;
 
 use serde::Serialize;
 
-use crate::board::{Board, Counts, Dropped, Health, Pass};
+use crate::board::{Board, Counts, Health, Pass};
 use crate::card::Card;
+use crate::dropped::Dropped;
 
 #[derive(Serialize)]
 struct Document<'a> {

@@ -7,16 +7,16 @@ use std::sync::Arc;
 
 use ci::{Marker, Splitter};
 use encoding_rs::Encoding;
-pub use rank::{Group, Member};
 
 use crate::board::{Board, Limits};
-use crate::card::{Capture, Card, UnixMillis};
+use crate::card::{Capture, Card};
 use crate::command::Exit;
 use crate::files::Files;
 use crate::read::RunReader;
 use crate::redact::Secrets;
 use crate::rules::Rules;
 use crate::text::Decoder;
+use crate::time::UnixMillis;
 
 /// A longer line is no marker of a step.
 const MAX_MARKER_BYTES: usize = 16 * 1024;

@@ -2,9 +2,7 @@
 
 use std::collections::HashMap;
 
-use serde::{Deserialize, Serialize};
-
-use crate::card::{Card, Category, Location, Status};
+use crate::card::{Card, Category, Member, Status};
 use crate::plain;
 
 /// A program that prints more than this after an error has probably gone on.
@@ -12,32 +10,6 @@ const LAST_LINES: u64 = 60;
 /// More cards of one kind than this become one.
 const MAX_OF_A_KIND: usize = 50;
 const MAX_MEMBERS: usize = 200;
-
-/// The faults that one card stands for besides its own.
-#[derive(Clone, Debug, Default, PartialEq, Eq, Serialize, Deserialize)]
-#[cfg_attr(feature = "typescript", derive(ts_rs::TS))]
-#[non_exhaustive]
-pub struct Group {
-    /// How many there are.
-    pub others: u64,
-    /// The first of them.
-    pub members: Vec<Member>,
-}
-
-/// One fault of a [`Group`].
-#[derive(Clone, Debug, PartialEq, Eq, Serialize, Deserialize)]
-#[cfg_attr(feature = "typescript", derive(ts_rs::TS))]
-#[non_exhaustive]
-pub struct Member {
-    /// Its root cause in one line.
-    pub title: String,
-    /// Its place in the code.
-    pub location: Option<Location>,
-    /// The test that failed of it.
-    pub test: Option<String>,
-    /// Its line in the log.
-    pub log_line: Option<u64>,
-}
 
 pub(super) fn order(cards: &mut [Card], last_line: u64) {
     cards.iter_mut().for_each(|card| card.reading.reason = tier(card, last_line).1);

@@ -7,9 +7,9 @@ use serde_json::{Map, Value};
 use super::{Matcher, Opened};
 use crate::card::{Category, Cause, Language, Location};
 use crate::finding::{Finding, Tool, Weight};
-use crate::lane::findings_in;
+use crate::matchers::lane::findings_in;
 use crate::matchers::{Block, Emit, Flow};
-use crate::text::{Lookbehind, Place, Words, around, contains_any, without_escapes};
+use crate::text::{Lookbehind, Place, Words, contains_any, split_once, without_escapes};
 
 const TOOL: Tool = Tool::new("log", Language::Unknown, Category::Runtime);
 
@@ -98,7 +98,7 @@ fn findings_of(record: &Record) -> Vec<Finding> {
 
 /// Winston's plain form: a level and a message, then the error's fields as JSON.
 fn trailing_fields(line: &str) -> Opened {
-    let (said, _) = around(line, " {\"").filter(|(said, _)| said.contains("error: "))?;
+    let (said, _) = split_once(line, " {\"").filter(|(said, _)| said.contains("error: "))?;
     let traced = traces(&serde_json::from_str(&line[said.len()..]).ok()?, 0);
     (!traced.is_empty()).then(|| Box::new(Several(traced)) as Box<dyn Block>)
 }
@@ -208,7 +208,9 @@ fn said_with(said: &str, error: Option<&str>) -> Finding {
 
 fn logfmt(line: &str) -> Finding {
     let pairs = regex!(r#" (msg|err|error|source|caller)=(?:"((?:[^"\\]|\\.)*)"|([^ ]+))"#);
-    let (mut said, mut error, mut location) = (line.to_owned(), None, None);
+    let mut said = line.to_owned();
+    let mut error = None;
+    let mut location = None;
     for pair in pairs.captures_iter(line) {
         let value = pair.get(2).or(pair.get(3)).map_or("", |value| value.as_str());
         match &pair[1] {

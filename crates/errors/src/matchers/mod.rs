@@ -8,6 +8,7 @@ mod c;
 pub(crate) mod data;
 mod go;
 mod java;
+pub(crate) mod lane;
 mod log;
 mod node;
 mod python;

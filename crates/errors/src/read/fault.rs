@@ -3,11 +3,13 @@
 use super::origin::{MAX_MESSAGE_BYTES, MAX_NAME_BYTES, Origin};
 use super::paths::Paths;
 use super::{source, stage, test_id};
-use crate::card::{Card, CardId, Cause, Location, Reading, Status, UnixMillis};
+use crate::card::{Card, Cause, Location, Reading, Status};
+use crate::card_id::CardId;
 use crate::check::Purpose;
 use crate::context::Transcript;
 use crate::finding::{Finding, Weight};
 use crate::redact::Secrets;
+use crate::time::UnixMillis;
 use crate::tracking::{Stage, Tracking, Traits, Witness};
 use crate::{explain, fingerprint};
 

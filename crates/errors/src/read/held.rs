@@ -1,8 +1,9 @@
 //! Weak findings, kept in case nothing better comes.
 
-use crate::card::{CardId, UnixMillis};
+use crate::card_id::CardId;
 use crate::context::Transcript;
 use crate::finding::{Finding, Weight};
+use crate::time::UnixMillis;
 
 /// How long a logged error waits for the trace that would explain it better.
 pub(super) const HOLD_MILLIS: u64 = 2000;

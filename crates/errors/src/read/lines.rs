@@ -10,7 +10,7 @@ use memchr::{memchr, memrchr};
 
 use super::run::RunState;
 use crate::context::Transcript;
-use crate::lane::Lane;
+use crate::matchers::lane::Lane;
 use crate::matchers::signs::Sign;
 use crate::matchers::{self, Candidates, Registry};
 use crate::text::{Line, Lookbehind, Names, decode, is_cut_mark, lines_of, same};
@@ -209,7 +209,7 @@ impl Lines {
         &mut self,
         run: &mut RunState,
         due: impl Fn(u64) -> bool,
-        close: fn(&mut Lane, crate::lane::Report),
+        close: fn(&mut Lane, crate::matchers::lane::Report),
     ) {
         for ServiceLane { names: [service, _], lane, last_line } in &mut self.lanes {
             if due(*last_line) {

@@ -26,7 +26,7 @@ use origin::Origin;
 use run::RunState;
 
 use crate::board::Limits;
-use crate::card::{Capture, Source, UnixMillis};
+use crate::card::{Capture, Source};
 use crate::command::Exit;
 use crate::files::{Files, Tree};
 use crate::plain;
@@ -34,6 +34,7 @@ use crate::redact::Secrets;
 use crate::report::Report;
 use crate::rules::Rules;
 use crate::text::{Decoder, Input, Lookbehind};
+use crate::time::UnixMillis;
 
 /// Silence for this long ends a block.
 const QUIET_MILLIS: u64 = 300;

@@ -5,13 +5,15 @@ use std::hash::{BuildHasher, RandomState};
 use std::sync::Arc;
 
 use crate::board::Limits;
-use crate::card::{Capture, CardId, Source, UnixMillis};
+use crate::card::{Capture, Source};
+use crate::card_id::CardId;
 use crate::check::{Check, Purpose};
 use crate::command::{Plan, Step, View};
 use crate::files::Tree;
 use crate::fingerprint;
 use crate::redact::Secrets;
 use crate::rules::Rules;
+use crate::time::UnixMillis;
 
 pub(super) const MAX_MESSAGE_BYTES: usize = 1000;
 pub(super) const MAX_NAME_BYTES: usize = 400;

@@ -80,7 +80,10 @@ fn search(printed: &str, folder: &str, origin: &Origin) -> Vec<String> {
     let plain = tree.join(folder, printed);
     let suffix = printed.replace('\\', "/");
     let suffix = suffix.trim_start_matches("./").trim_start_matches("../");
-    if tree.exists(&plain) || is_outside(suffix) {
+    if tree.exists(&plain) {
+        return vec![tree.spelled(plain)];
+    }
+    if is_outside(suffix) {
         return vec![plain];
     }
     // Cargo and pytest print paths from the root of the workspace.

@@ -11,14 +11,16 @@ use super::progress::Progress;
 use super::sightings::{Shown, Sightings};
 use super::tests_seen::TestsSeen;
 use super::{proof, tally};
-use crate::board::Dropped;
-use crate::card::{CardId, Category, UnixMillis};
+use crate::card::Category;
+use crate::card_id::CardId;
 use crate::command::tool_named;
 use crate::context::Transcript;
+use crate::dropped::Dropped;
 use crate::finding::{Finding, Weight};
 use crate::matchers::signs::{Scope, Sign, Speaker};
 use crate::report::{Event, Report};
 use crate::text::same;
+use crate::time::UnixMillis;
 use crate::tracking::Detail;
 
 /// How many faults and failed tests a run remembers.

@@ -8,13 +8,16 @@ use super::place::{Place, Placer};
 use super::progress::Progress;
 use super::run::MAX_REMEMBERED;
 use super::{attribution, fault, stage, test_id};
-use crate::board::{BURST_MILLIS, Dropped};
-use crate::card::{Card, CardId, Category, UnixMillis};
+use crate::board::BURST_MILLIS;
+use crate::card::{Card, Category};
+use crate::card_id::CardId;
 use crate::check::TestId;
 use crate::context::Transcript;
+use crate::dropped::Dropped;
 use crate::finding::{Finding, Tool};
 use crate::fingerprint::{self, Fingerprinter};
 use crate::report::{Event, Occurrence, Trial};
+use crate::time::UnixMillis;
 use crate::tracking::{Detail, Order, Round, Stage, Witness};
 
 /// After this long, the files may have changed and a fault's newest values are worth a new card.

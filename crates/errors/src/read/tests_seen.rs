@@ -3,7 +3,8 @@
 use std::collections::HashSet;
 
 use super::run::MAX_REMEMBERED;
-use crate::card::{CardId, Category};
+use crate::card::Category;
+use crate::card_id::CardId;
 use crate::finding::Finding;
 use crate::fingerprint;
 

@@ -4,7 +4,7 @@ use std::borrow::Cow;
 
 use serde::Deserialize;
 
-const ESC: u8 = 0x1b;
+const BACKSPACE: u8 = 0x08;
 const MAX_ENVELOPES: usize = 2;
 
 /// Characters that draw nothing or reorder what is drawn.
@@ -36,7 +36,8 @@ pub(crate) fn lines_of<'a>(text: Cow<'a, str>, mut each: impl FnMut(Cow<'a, str>
 }
 
 fn untangle(text: &str, envelopes: usize, each: &mut dyn FnMut(String)) {
-    let (mut start, mut blank) = (0, true);
+    let mut start = 0;
+    let mut blank = true;
     for end in memchr::memchr2_iter(b'\r', b'\n', text.as_bytes()).chain([text.len()]) {
         let line = strip_escapes(&text[start..end]);
         start = end + 1;
@@ -57,17 +58,6 @@ fn is_odd(byte: u8) -> bool {
     (byte < b' ') & (byte != b'\t') | (byte == 0x7f) | (byte == 0xef) | (byte == 0xc2)
 }
 
-/// A whole block with no early exit is vectorised.
-#[inline(always)]
-fn is_clear(block: &[u8; 16]) -> bool {
-    block.iter().fold(0, |found, &byte| found | u8::from(is_odd(byte))) == 0
-}
-
-fn first_odd(raw: &[u8]) -> Option<usize> {
-    let clear = raw.as_chunks().0.iter().take_while(|block| is_clear(block)).count() * 16;
-    raw[clear..].iter().copied().position(is_odd).map(|at| clear + at)
-}
-
 fn is_plain(raw: &[u8]) -> bool {
     // Gathering by lane leaves one test for the whole line. The last block overlaps the one before.
     let gather = |found: [bool; 16], block: &[u8; 16]| {
@@ -84,7 +74,8 @@ fn is_plain(raw: &[u8]) -> bool {
 fn may_be_envelope(line: &str) -> bool {
     let starts = ["\"log\":\"", "\"Time\":\"", "\"ImportPath\":\""];
     line.ends_with('}')
-        && super::around(line, "{").is_some_and(|(_, rest)| super::starts_with_any(rest, &starts))
+        && super::split_once(line, "{")
+            .is_some_and(|(_, rest)| super::starts_with_any(rest, &starts))
 }
 
 /// The line inside a record of Docker's log driver or of `go test -json`, after the same prefixes.
@@ -99,46 +90,44 @@ fn unwrap_envelope(line: &str) -> Option<String> {
     Some(format!("{}{log}", &line[..line.len() - text.len()]))
 }
 
-fn strip_escapes(mut text: &str) -> String {
-    let mut line = String::with_capacity(text.len());
-    while let Some(at) = first_odd(text.as_bytes()) {
-        line.push_str(&text[..at]);
-        text = &text[at..];
-        let mut length = 1;
-        match text.as_bytes()[0] {
-            ESC => {
-                length = text.ceil_char_boundary(escape_length(text.as_bytes()));
-                // Back to the first column, as a spinner does before real output.
-                if matches!(&text[1..length], "[G" | "[0G" | "[1G" | "[999D" | "[1000D" | "[2K") {
-                    line.clear();
-                }
-            }
-            0x08 => drop(line.pop()),
-            _ => {
-                length = text.ceil_char_boundary(1);
-                let visible = text[..length].chars().filter(|&c| !is_invisible(c));
-                // A log that was copied from a web page has no-break spaces.
-                line.extend(visible.map(|c| if c == '\u{a0}' { ' ' } else { c }));
-            }
-        }
-        text = &text[length..];
+fn strip_escapes(text: &str) -> String {
+    if is_plain(text.as_bytes()) {
+        return text.trim_ascii_end().to_owned();
     }
-    line.push_str(text);
-    line.truncate(line.trim_ascii_end().len());
-    line
+    let mut line = VisibleText(String::with_capacity(text.len()));
+    vte::Parser::new().advance(&mut line, text.as_bytes());
+    line.0.truncate(line.0.trim_ascii_end().len());
+    line.0
 }
 
-/// The length of the escape sequence at the start of `bytes`.
-fn escape_length(bytes: &[u8]) -> usize {
-    let mut rest = 2..bytes.len();
-    let last = match bytes.get(1) {
-        Some(b'[') => rest.find(|&at| !(0x20..0x40).contains(&bytes[at])),
-        Some(b']' | b'P' | b'_' | b'^') => {
-            rest.find(|&at| bytes[at] == 0x07 || (bytes[at] == b'\\' && bytes[at - 1] == ESC))
+/// What a terminal would show of one line.
+struct VisibleText(String);
+
+impl vte::Perform for VisibleText {
+    #[inline]
+    fn print(&mut self, c: char) {
+        match c {
+            ' '..='~' => self.0.push(c),
+            // A log that was copied from a web page has no-break spaces.
+            '\u{a0}' => self.0.push(' '),
+            _ if is_invisible(c) => {}
+            _ => self.0.push(c),
         }
-        Some(0x20..0x30) => rest.find(|&at| bytes[at] >= 0x30),
-        Some(_) => Some(1),
-        None => None,
-    };
-    last.map_or(bytes.len(), |last| last + 1)
+    }
+
+    fn execute(&mut self, byte: u8) {
+        match byte {
+            b'\t' => self.0.push('\t'),
+            BACKSPACE => drop(self.0.pop()),
+            _ => {}
+        }
+    }
+
+    fn csi_dispatch(&mut self, params: &vte::Params, _: &[u8], _: bool, action: char) {
+        let count = params.iter().flatten().next().copied().unwrap_or(0);
+        // Back to the first column, as a spinner does before real output.
+        if matches!((action, count), ('G', 0 | 1) | ('D', 999..) | ('K', 2)) {
+            self.0.clear();
+        }
+    }
 }

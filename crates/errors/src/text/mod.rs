@@ -3,6 +3,7 @@
 mod clean;
 mod input;
 mod lookbehind;
+mod merge;
 mod ownership;
 mod place;
 mod prefix;
@@ -11,6 +12,7 @@ mod words;
 pub(crate) use clean::{decode, is_invisible, lines_of, without_escapes};
 pub(crate) use input::{Decoder, Input};
 pub(crate) use lookbehind::Lookbehind;
+pub use merge::LineMerger;
 pub(crate) use ownership::Ownership;
 pub(crate) use place::{Place, has_extension};
 pub(crate) use prefix::{Line, Names};
@@ -56,9 +58,9 @@ pub(crate) fn strip_any<'a>(text: &'a str, prefixes: &[&str]) -> Option<&'a str>
     prefixes.iter().find_map(|prefix| text.strip_prefix(prefix))
 }
 
-/// `split_once` without its set-up, which costs more than searching one line does.
+/// `str::split_once` without its set-up, which costs more than searching one line does.
 #[inline(always)]
-pub(crate) fn around<'a>(text: &'a str, needle: &str) -> Option<(&'a str, &'a str)> {
+pub(crate) fn split_once<'a>(text: &'a str, needle: &str) -> Option<(&'a str, &'a str)> {
     // Spaces are the commonest byte, so the search is for the needle's first other one.
     let skip = needle.bytes().position(|byte| byte != b' ').unwrap_or(0);
     let bytes = text.as_bytes();

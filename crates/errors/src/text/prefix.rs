@@ -29,7 +29,8 @@ impl<'a> Line<'a> {
                 line.text = rest;
             } else if let Some((name, rest)) = bracketed(line.text).or_else(|| named(line.text)) {
                 line.names[usize::from(!line.names[0].is_empty())] = name;
-                (line.is_tag, line.text) = (line.text.starts_with('['), rest);
+                line.is_tag = line.text.starts_with('[');
+                line.text = rest;
             } else {
                 break;
             }

@@ -77,7 +77,7 @@ impl Words {
         let may_start = |text: &[u8]| self.table[slot(gram(text))];
         let mut first_in = |positions: std::ops::Range<usize>| {
             let mut candidates = positions.filter(|&at| may_start(&text[at..]));
-            let accepted = |at| self.around(text, at).find(|&(start, word)| wanted(start, word));
+            let accepted = |at| self.words_at(text, at).find(|&(start, word)| wanted(start, word));
             candidates.find_map(accepted).map(|(start, _)| start)
         };
         let mut start = 0;
@@ -97,7 +97,7 @@ impl Words {
     }
 
     /// The start and index of each word whose gram is at `at`.
-    fn around(&self, text: &[u8], at: usize) -> impl Iterator<Item = (usize, usize)> {
+    fn words_at(&self, text: &[u8], at: usize) -> impl Iterator<Item = (usize, usize)> {
         let bytes = gram(&text[at..]);
         let first = self.grams.partition_point(|gram| gram.bytes < bytes);
         let alike = self.grams[first..].iter().take_while(move |gram| gram.bytes == bytes);
@@ -113,7 +113,8 @@ mod tests {
     #[test]
     fn agrees_with_a_plain_search() {
         let list = ["abab", "ababc", "bbbbb", "cabca"];
-        let (words, random) = (Words::new(list), &mut fastrand::Rng::with_seed(3));
+        let words = Words::new(list);
+        let random = &mut fastrand::Rng::with_seed(3);
         for _ in 0..5000 {
             let text: Vec<u8> = (0..random.usize(..70)).map(|_| random.u8(b'a'..=b'd')).collect();
             let starts = |&at: &usize| list.iter().any(|it| text[at..].starts_with(it.as_bytes()));

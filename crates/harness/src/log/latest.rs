@@ -10,7 +10,8 @@ const MAX_KEPT_BYTES: usize = 8 << 20;
 impl Log {
     /// The turns that began within the last `rows` rows; or, of a longer turn, those rows.
     pub fn latest_turns(mut self, rows: usize) -> Result<Vec<Event>, Error> {
-        let (mut kept, mut bytes) = (VecDeque::<String>::new(), 0);
+        let mut kept = VecDeque::<String>::new();
+        let mut bytes = 0;
         while let Some(row) = self.next_row()? {
             bytes += row.len();
             kept.push_back(row.to_owned());

@@ -18,7 +18,8 @@ impl Declarations {
         table: &'static str,
         name: &str,
     ) {
-        let (params, reply) = (self.types.declare::<P>(), self.types.declare::<R>());
+        let params = self.types.declare::<P>();
+        let reply = self.types.declare::<R>();
         let row = format!("  \"{name}\": {{ params: {params}; reply: {reply} }};\n");
         self.tables.entry(table).or_default().push_str(&row);
     }

@@ -80,7 +80,7 @@ impl WebProfile {
     pub fn restore_old_settings(&self) -> Result<Option<PathBuf>, Error> {
         let imported = self.home.join(old_settings::IMPORTED);
         let installed = fs::metadata(self.folder.join(OWN_FOLDER)).and_then(|it| it.created());
-        let delay = renamed_at(&imported).zip(installed.ok());
+        let delay = crate::sys::renamed_at(&imported).zip(installed.ok());
         let delay = delay.and_then(|(renamed, installed)| renamed.duration_since(installed).ok());
         // At any other time it was the user's own DSH, which has no more use for the file.
         if old_settings::exist_in(&self.home) || delay.is_none_or(|delay| delay > FIRST_BOOT) {
@@ -150,23 +150,14 @@ impl WebProfile {
         if dsh_version != pin::VERSION_WITH_BROKEN_WEB_UI {
             return Ok(None);
         }
-        let (path, text) = (self.own(REMEDY.0), REMEDY.1);
+        let path = self.own(REMEDY.0);
+        let text = REMEDY.1;
         profile::write_if_changed(&path, text).map(|()| Some(path))
     }
 
     fn own(&self, name: &str) -> PathBuf {
         self.folder.join(OWN_FOLDER).join(name)
     }
-}
-
-/// A rename sets the time at which a file's status last changed.
-fn renamed_at(path: &Path) -> Option<std::time::SystemTime> {
-    use std::os::unix::fs::MetadataExt;
-
-    let status = fs::metadata(path).ok()?;
-    let since_epoch =
-        Duration::new(status.ctime().try_into().ok()?, status.ctime_nsec().try_into().ok()?);
-    Some(std::time::UNIX_EPOCH + since_epoch)
 }
 
 fn stored_version(receipt: &Path) -> Option<u64> {

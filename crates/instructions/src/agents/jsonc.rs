@@ -5,19 +5,16 @@ use std::rc::Rc;
 
 use serde_json::Value;
 
-use crate::agents::Agent;
-use crate::files::{Cache, MAX_CONFIG_BYTES};
+use crate::agent::Agent;
+use crate::files::MAX_CONFIG_BYTES;
 use crate::report::Diagnostic;
 use crate::start::Start;
 use crate::text;
 
-/// Files that have been parsed already. An error is the line of the mistake.
-pub(super) type Parsed = Cache<Result<Rc<Value>, usize>>;
-
 /// Null for a file that is missing. An error says that `agent` would not start.
 pub(super) fn read(start: Start, agent: Agent, path: &Path) -> Result<Rc<Value>, Diagnostic> {
     start.check_config_size(path, MAX_CONFIG_BYTES)?;
-    let parsed = start.workspace.caches.jsonc.get(path, || {
+    let parsed = start.workspace.caches.get(path, || {
         let bytes = start.files.read_config(path).and_then(Result::ok).unwrap_or_default();
         (parse(&String::from_utf8_lossy(text::without_bom(&bytes))), bytes.len())
     });
@@ -26,6 +23,7 @@ pub(super) fn read(start: Start, agent: Agent, path: &Path) -> Result<Rc<Value>,
     })
 }
 
+/// An error is the line of the mistake.
 fn parse(text: &str) -> Result<Rc<Value>, usize> {
     let options = jsonc_parser::ParseOptions {
         allow_loose_object_property_names: false,

@@ -5,54 +5,21 @@ pub(crate) mod codex;
 mod copilot;
 pub(crate) mod definitions;
 pub(crate) mod dsh;
+mod environment;
 mod expansion;
 mod gemini;
 mod jsonc;
 pub(crate) mod observed;
 mod opencode;
+mod prediction;
 mod records;
+mod selection;
 
 use std::path::PathBuf;
-use std::rc::Rc;
 
-use crate::codes::named;
-use crate::files::Cache;
-use crate::front_matter::FrontMatter;
+use crate::agent::Agent;
 use crate::report::{AgentReport, Diagnostic};
 use crate::start::Start;
-
-/// Declares [`Agent`], and ties each variant to its folder.
-macro_rules! agents {
-    ($($(#[$doc:meta])* $variant:ident = $name:literal in $module:ident,)*) => {
-        named! {
-            /// A coding agent.
-            Agent { $($(#[$doc])* $variant = $name,)* }
-        }
-
-        impl Agent {
-            pub(crate) fn descriptor(self) -> &'static Descriptor {
-                match self {
-                    $(Self::$variant => &$module::DESCRIPTOR,)*
-                }
-            }
-        }
-    };
-}
-
-agents! {
-    /// DeepSeek Harness.
-    Dsh = "dsh" in dsh,
-    /// OpenAI's Codex CLI.
-    Codex = "codex" in codex,
-    /// Anthropic's Claude Code.
-    Claude = "claude" in claude,
-    /// GitHub's Copilot CLI.
-    Copilot = "copilot" in copilot,
-    /// OpenCode.
-    OpenCode = "opencode" in opencode,
-    /// Google's Gemini CLI.
-    Gemini = "gemini" in gemini,
-}
 
 /// All that the rest of the crate knows about one agent.
 pub(crate) struct Descriptor {
@@ -89,16 +56,18 @@ pub(crate) struct Advice {
     pub(crate) skills: &'static str,
 }
 
-/// Configs and documents that have been parsed already.
-#[derive(Default)]
-pub(crate) struct Caches {
-    claude: claude::Parsed,
-    codex: codex::Parsed,
-    jsonc: jsonc::Parsed,
-    pub(crate) front_matter: Cache<Rc<FrontMatter>>,
-}
-
 impl Agent {
+    pub(crate) fn descriptor(self) -> &'static Descriptor {
+        match self {
+            Self::Dsh => &dsh::DESCRIPTOR,
+            Self::Codex => &codex::DESCRIPTOR,
+            Self::Claude => &claude::DESCRIPTOR,
+            Self::Copilot => &copilot::DESCRIPTOR,
+            Self::OpenCode => &opencode::DESCRIPTOR,
+            Self::Gemini => &gemini::DESCRIPTOR,
+        }
+    }
+
     /// The name that people know it by.
     pub fn title(self) -> &'static str {
         self.descriptor().title

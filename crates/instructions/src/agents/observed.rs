@@ -2,7 +2,7 @@
 
 use std::path::Path;
 
-use crate::agents::Agent;
+use crate::agent::Agent;
 use crate::codes::{Code, Evidence, Reason};
 use crate::report::{AgentReport, Diagnostic, Run, Source};
 use crate::start::Start;

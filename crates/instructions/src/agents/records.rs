@@ -4,7 +4,7 @@ use std::io::{self, BufRead, BufReader, Read};
 use std::path::{Path, PathBuf};
 use std::time::SystemTime;
 
-use crate::agents::Agent;
+use crate::agent::Agent;
 use crate::codes::Code;
 use crate::files::ReadError;
 use crate::fs::{FileKind, FileSystem};

@@ -6,7 +6,7 @@ use std::path::Path;
 use serde::Deserialize;
 
 use super::patterns::Patterns;
-use crate::agents::Agent;
+use crate::agent::Agent;
 use crate::codes::{Code, Level};
 use crate::files::Files;
 use crate::report::Finding;

@@ -6,7 +6,6 @@
 
 mod config;
 mod patterns;
-mod repair;
 mod scopes;
 mod shared;
 mod stale_paths;
@@ -18,17 +17,18 @@ use std::path::{Path, PathBuf};
 
 use serde::Serialize;
 
-use crate::agents::{Agent, claude};
+use crate::agent::Agent;
+use crate::agents::claude;
 use crate::codes::{Code, Reason};
 use crate::findings::{self, Findings};
 use crate::fs::FileSystem;
 use crate::paths::{self, Names};
+use crate::repair::Repair;
 use crate::report::{AgentReport, Diagnostic, Finding};
 use crate::request::{Environment, Error, Request};
 use crate::start::{Start, Workspace};
 use crate::{SCHEMA, not_modelled};
 use config::Config;
-pub use repair::Repair;
 use shared::{Ignores, SharedFiles};
 use tree::Tree;
 

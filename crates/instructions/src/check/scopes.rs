@@ -4,7 +4,8 @@ use std::path::Path;
 
 use super::shared::Ignores;
 use super::tree::Tree;
-use crate::agents::{Agent, claude};
+use crate::agent::Agent;
+use crate::agents::claude;
 use crate::codes::Code;
 use crate::paths;
 use crate::report::Finding;

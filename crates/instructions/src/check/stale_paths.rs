@@ -5,7 +5,7 @@ use std::path::{Path, PathBuf};
 use std::process::{Command, Stdio};
 
 use super::shared::Ignores;
-use crate::agents::Agent;
+use crate::agent::Agent;
 use crate::codes::Code;
 use crate::paths;
 use crate::report::Finding;

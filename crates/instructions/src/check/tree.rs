@@ -100,7 +100,8 @@ impl Tree {
                 ));
                 tree.landmarks.push(dir.clone());
             }
-            let (mut children, mut files) = (Vec::new(), Vec::new());
+            let mut children = Vec::new();
+            let mut files = Vec::new();
             for entry in entries {
                 if is_entered(&entry) { children.push(entry.name) } else { files.push(entry.name) }
             }

@@ -50,7 +50,8 @@ fn cut(start: Start, column: &AgentReport, source: &Source) -> Option<Finding> {
     let line = source.cut.and_then(|cut| cut.line);
     let place = line.map_or("short".to_owned(), |line| format!("at line {line}"));
     let loss = source.cut.map(|cut| format!(", losing {} bytes", text::grouped(cut.lost_bytes)));
-    let (agent, name) = (column.agent.title(), start.name(&source.path));
+    let agent = column.agent.title();
+    let name = start.name(&source.path);
     let message = format!("{agent} cuts {name} {place}{}", loss.unwrap_or_default());
     let fix = advice::for_budget(column.agent, source.reason);
     Some(Finding {
@@ -88,7 +89,9 @@ fn dropped(
         }
         _ => return None,
     };
-    let (agent, name, detail) = (column.agent.title(), start.name(&skipped.path), &skipped.detail);
+    let agent = column.agent.title();
+    let name = start.name(&skipped.path);
+    let detail = &skipped.detail;
     let message = match code {
         Code::ImportBroken | Code::ImportDropped => {
             format!("{agent} does not import {name}: {detail}")
@@ -129,7 +132,8 @@ fn switched_off(start: Start, column: &AgentReport, path: &Path, lines: &Lines) 
     let Some(beside) = beside else { return Some(Level::Error) };
     let text_of =
         |path| start.files.content(path).map(|it| it.text().into_owned()).unwrap_or_default();
-    let (own, claude) = (text_of(path), text_of(&beside.path));
+    let own = text_of(path);
+    let claude = text_of(&beside.path);
     let is_pointer = own.len() <= MAX_POINTER_BYTES && own.contains("CLAUDE.md");
     // Those two are findings of their own.
     let is_copy = overlap::is_copy(start, path, &beside.path, lines);
@@ -151,7 +155,8 @@ fn left_out(start: Start, column: &AgentReport, columns: &[AgentReport]) -> Opti
     let (other, source) = columns.iter().find_map(|other| {
         Some((other.agent, project_files(start, other).find(|source| !is_blank(source))?))
     })?;
-    let (agent, name) = (column.agent.title(), start.name(&source.path));
+    let agent = column.agent.title();
+    let name = start.name(&source.path);
     let mut message =
         format!("{agent} gets no project instructions, while {} gets {name}", other.title());
     let skipped = column.skip_of(&source.path);

@@ -8,7 +8,7 @@ mod texts;
 use std::collections::{BTreeMap, HashSet};
 use std::path::{Path, PathBuf};
 
-use crate::agents::Agent;
+use crate::agent::Agent;
 use crate::codes::{Code, Evidence, Level, Reason};
 use crate::report::{AgentReport, Finding};
 use crate::start::Start;

@@ -5,7 +5,8 @@ use std::hash::{DefaultHasher, Hash, Hasher};
 use std::path::{Path, PathBuf};
 use std::rc::Rc;
 
-use crate::agents::{self, Agent};
+use crate::agent::Agent;
+use crate::agents;
 use crate::codes::{Code, Reason};
 use crate::files::Cache;
 use crate::paths;
@@ -53,7 +54,8 @@ fn names_an_agent(line: &str) -> bool {
 
 /// Whether most lines of `path` are in `other` too.
 pub(super) fn is_copy(start: Start, path: &Path, other: &Path, known: &Lines) -> bool {
-    let (own, others) = (lines_of(start, path, known), lines_of(start, other, known));
+    let own = lines_of(start, path, known);
+    let others = lines_of(start, other, known);
     !own.is_empty() && own.intersection(&others).count() * 100 >= own.len() * COPY_PERCENT
 }
 
@@ -74,7 +76,8 @@ pub(super) fn loaded_twice(
         is_long_copy(start, &source.path, &other.path, known)
             && is_copy(start, &other.path, &source.path, known)
     })?;
-    let (agent, first) = (column.agent.title(), start.name(&twin.path));
+    let agent = column.agent.title();
+    let first = start.name(&twin.path);
     let message =
         format!("{agent} gets much the same text in {first} and {}", start.name(&source.path));
     let fix = "keep the text in one file, or make the two the same";
@@ -97,7 +100,8 @@ pub(super) fn drifted_copies(start: Start, files: &[PathBuf], known: &Lines) -> 
         if missing == 0 || !is_copy(start, &shared, path, known) {
             return None;
         }
-        let (name, original) = (start.name(path), start.name(&shared));
+        let name = start.name(path);
+        let original = start.name(&shared);
         let message = format!("{name} is a copy of {original}, but lacks {missing} of its lines");
         let fix = "keep the shared text in AGENTS.md alone, and import it with `@`";
         Some(

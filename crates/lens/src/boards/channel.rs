@@ -70,7 +70,8 @@ impl Position {
         let mut start = 0;
         while self.lines > 0 {
             let Some(end) = memchr(b'\n', &bytes[start..]) else { return bytes.len() };
-            (start, self.lines) = (start + end + 1, self.lines - 1);
+            start = start + end + 1;
+            self.lines -= 1;
         }
         // Replacement characters can make the column too great, but never past its line's end.
         self.column = self.column.min(memchr(b'\n', &bytes[start..]).unwrap_or(usize::MAX));
@@ -147,7 +148,8 @@ mod tests {
 
     /// The bytes that come of `pieces`, with `|` for each loss.
     fn read(spill: Option<&[u8]>, pieces: &[(&str, bool, bool)]) -> Vec<u8> {
-        let (mut channel, mut all) = (Channel::default(), Vec::new());
+        let mut channel = Channel::default();
+        let mut all = Vec::new();
         if let Some(content) = spill {
             let file = tempfile::NamedTempFile::new().unwrap();
             fs::write(&file, content).unwrap();
@@ -198,7 +200,8 @@ mod tests {
 
     #[test]
     fn the_chunk_that_overlaps_a_deleted_file_continues_it() {
-        let (file, overlapping) = (numbered(0..100), numbered(50..120));
+        let file = numbered(0..100);
+        let overlapping = numbered(50..120);
         let pieces = [("", true, true), (&overlapping, false, false), ("end", false, false)];
         assert_eq!(read(Some(file.as_bytes()), &pieces), (numbered(0..120) + "end").as_bytes());
     }

@@ -236,7 +236,8 @@ pub struct Stream {
 impl Stream {
     pub fn feed(&self, chunks: &[Chunk], spills: &Spills) {
         let id = self.id.clone();
-        let (chunks, spills) = (chunks.to_vec(), spills.clone());
+        let chunks = chunks.to_vec();
+        let spills = spills.clone();
         self.tasks.post(move |service, _| service.output(&id, &chunks, &spills));
     }
 
@@ -247,7 +248,8 @@ impl Stream {
 
 impl Drop for Stream {
     fn drop(&mut self) {
-        let (id, exit) = (self.id.clone(), self.exit);
+        let id = self.id.clone();
+        let exit = self.exit;
         self.tasks.post(move |service, now| service.end(&id, exit, now));
     }
 }

@@ -1,19 +1,17 @@
 //! One command's output, from its arrival to the reader.
 //!
-//! Both channels go through one reader, since a run has one verdict. Each hands over only whole
-//! lines, so that neither cuts into a line of the other.
+//! Both channels go through one reader, since a run has one verdict.
 
 use std::collections::VecDeque;
 
-use dshlens_errors::{Exit, Report, RunReader, UnixMillis};
+use dshlens_errors::{Exit, LineMerger, Report, RunReader, UnixMillis};
 use dshlens_harness::protocol::{Chunk, Spills};
 
 use super::channel::{Channel, Piece, Step};
 
 /// Unscanned text beyond this gives way to a gap, which the spill file may fill.
 const MAX_BACKLOG_BYTES: usize = 2 * 1024 * 1024;
-/// An unfinished line is handed over when it is this long, or has waited this long.
-const MAX_HELD_BYTES: usize = 64 * 1024;
+/// An unfinished line is handed over when it has waited this long.
 const HOLD_MILLIS: u64 = 300;
 /// The least time between two reports, each of which is a write to the disk.
 const REPORT_PAUSE_MILLIS: u64 = 100;
@@ -23,11 +21,8 @@ const STDERR: usize = 1;
 pub(super) struct CommandOutput {
     reader: RunReader,
     channels: [Channel; 2],
-    /// Each channel's unfinished line.
-    held: [Vec<u8>; 2],
+    merger: LineMerger,
     last_read: UnixMillis,
-    /// The channel whose unfinished line the reader has.
-    mid_line: Option<usize>,
     /// Whether the latest output was stderr's, and ended in an indented or unfinished line.
     is_mid_trace: bool,
     backlog: VecDeque<(usize, Piece)>,
@@ -46,9 +41,8 @@ impl CommandOutput {
         Self {
             reader,
             channels: Default::default(),
-            held: Default::default(),
+            merger: LineMerger::default(),
             last_read: now,
-            mid_line: None,
             is_mid_trace: false,
             backlog: VecDeque::new(),
             end: None,
@@ -81,7 +75,8 @@ impl CommandOutput {
             if let Some(path) = spill {
                 self.channels[index].offer_spill(path.as_ref());
             }
-            let (text, gap_before) = (chunk.text.clone(), chunk.gap_before);
+            let text = chunk.text.clone();
+            let gap_before = chunk.gap_before;
             self.backlog.push_back((index, Piece { text, gap_before, spilled: spill.is_some() }));
         }
         self.shed_backlog();
@@ -125,8 +120,7 @@ impl CommandOutput {
     }
 
     fn release_at(&self) -> Option<UnixMillis> {
-        let holds = self.held.iter().any(|line| !line.is_empty());
-        holds.then_some(UnixMillis(self.last_read.0 + HOLD_MILLIS))
+        self.merger.is_holding().then_some(UnixMillis(self.last_read.0 + HOLD_MILLIS))
     }
 
     /// Scans one slice, or tells the reader of silence.
@@ -142,7 +136,8 @@ impl CommandOutput {
     fn read(&mut self, now: UnixMillis) {
         let Some(&(index, ref piece)) = self.backlog.front() else {
             if self.release_at().is_some_and(|at| at <= now) {
-                self.release_all(self.last_read);
+                let bytes = self.merger.flush();
+                self.feed(&bytes, self.last_read);
             }
             self.reader.tick(now);
             return;
@@ -152,43 +147,30 @@ impl CommandOutput {
             Step::Done { lost_before, bytes } => {
                 self.backlog.pop_front();
                 if lost_before {
-                    self.release(index, self.held[index].len(), now);
+                    let held = self.merger.flush_before_gap(index);
+                    self.feed(&held, now);
                     self.reader.gap(None, now);
-                    self.mid_line = None;
                 }
                 bytes
             }
         };
         self.last_read = now;
-        let held = &mut self.held[index];
-        held.extend(bytes);
-        let whole_lines = memchr::memrchr(b'\n', held).map_or(0, |end| end + 1);
-        let ready =
-            if held.len() - whole_lines > MAX_HELD_BYTES { held.len() } else { whole_lines };
-        self.release(index, ready, now);
+        let ready = self.merger.push(index, &bytes);
+        self.feed(&ready, now);
     }
 
     /// For a run that has ended and has no backlog.
     pub(super) fn finish(mut self) -> Option<Report> {
         let (exit, at) = self.end?;
-        self.release_all(at);
+        let bytes = self.merger.flush();
+        self.feed(&bytes, at);
         Some(self.reader.finish(exit, at))
     }
 
-    fn release_all(&mut self, now: UnixMillis) {
-        for index in [STDOUT, STDERR] {
-            self.release(index, self.held[index].len(), now);
+    /// The reader takes any call for output, which would end a silence.
+    fn feed(&mut self, bytes: &[u8], now: UnixMillis) {
+        if !bytes.is_empty() {
+            self.reader.feed(bytes, now);
         }
-    }
-
-    fn release(&mut self, index: usize, length: usize, now: UnixMillis) {
-        let bytes = &self.held[index][..length];
-        let Some(&last) = bytes.last() else { return };
-        if self.mid_line.is_some_and(|other| other != index) {
-            self.reader.feed(b"\n", now);
-        }
-        self.reader.feed(bytes, now);
-        self.mid_line = (last != b'\n').then_some(index);
-        self.held[index].drain(..length);
     }
 }

@@ -93,7 +93,8 @@ fn spilled_burst(run: &mut CommandOutput) {
 
 #[test]
 fn one_channel_never_cuts_into_a_line_of_the_other() {
-    let (line, mut board) = (error("a"), Board::default());
+    let line = error("a");
+    let mut board = Board::default();
     scan(
         &[chunk("stderr", &line[..20]), chunk("stdout", "x\ny"), chunk("stderr", &line[20..])],
         &mut board,
@@ -103,7 +104,8 @@ fn one_channel_never_cuts_into_a_line_of_the_other() {
 
 #[test]
 fn a_trace_that_spans_two_polls_survives_a_chatty_stdout() {
-    let (mut run, mut board) = (output_of("serve", START), Board::default());
+    let mut run = output_of("serve", START);
+    let mut board = Board::default();
     let head = "Traceback (most recent call last):\n  File \"app.py\", line 2, in <module>\n";
     for part in [head, "    run()\nKeyError: 'pear'\n"] {
         run.push(
@@ -117,7 +119,8 @@ fn a_trace_that_spans_two_polls_survives_a_chatty_stdout() {
 
 #[test]
 fn an_unfinished_line_becomes_a_card_after_a_silence_and_then_nothing_is_due() {
-    let (mut run, mut board) = (output_of("serve", START), Board::default());
+    let mut run = output_of("serve", START);
+    let mut board = Board::default();
     run.push(&[chunk("stdout", error("a").trim_end())], &Spills::default());
     let mut now = START;
     while let Some(due) = run.due() {
@@ -129,7 +132,8 @@ fn an_unfinished_line_becomes_a_card_after_a_silence_and_then_nothing_is_due() {
 
 #[test]
 fn a_backlog_past_its_cap_is_one_stated_gap() {
-    let (mut chunks, mut board) = (vec![chunk("stdout", &error("lost"))], Board::default());
+    let mut chunks = vec![chunk("stdout", &error("lost"))];
+    let mut board = Board::default();
     chunks.extend(vec![chunk("stdout", &"all is well\n".repeat(5000)); 50]);
     chunks.push(chunk("stdout", &error("kept")));
     scan(&chunks, &mut board);
@@ -138,7 +142,8 @@ fn a_backlog_past_its_cap_is_one_stated_gap() {
 
 #[test]
 fn a_command_that_was_joined_late_is_not_read_again_from_its_start() {
-    let (mut run, mut board) = (output_of("serve", START), Board::default());
+    let mut run = output_of("serve", START);
+    let mut board = Board::default();
     run.join_late();
     spilled_burst(&mut run);
     finish(run, Exit::Interrupted, &mut board);

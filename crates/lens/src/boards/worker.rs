@@ -34,7 +34,8 @@ impl Tasks {
         params: C,
         then: impl FnOnce(&mut BoardService, Result<C::Reply, CallError>, UnixMillis) + Send + 'static,
     ) {
-        let (tasks, link) = (self.clone(), link.cloned());
+        let tasks = self.clone();
+        let link = link.cloned();
         thread::spawn(move || {
             let reply = link.map_or(Err(CallError::Closed), |link| link.call(&params));
             tasks.post(move |service, now| then(service, reply, now));

@@ -56,7 +56,8 @@ pub fn inspect(link: &Link, session: &SessionId) -> Result<Portable, Error> {
 
 /// Answers a call of the [`TOOL`], from a thread of its own.
 pub fn answer_tool(link: &Link, id: RequestId, session: &SessionId) {
-    let (link, session) = (link.clone(), session.clone());
+    let link = link.clone();
+    let session = session.clone();
     std::thread::spawn(move || match inspect(&link, &session) {
         Ok(report) => {
             let answer =

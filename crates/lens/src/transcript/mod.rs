@@ -129,7 +129,8 @@ impl Transcript {
                 if self.last_turn.replace(start.turn).is_none() && start.turn > 1 {
                     entries.push(Entry::EarlierTurns(start.turn - 1));
                 }
-                (self.turn_started, self.timing) = (Some(event.time), Timing::starting(event.time));
+                self.turn_started = Some(event.time);
+                self.timing = Timing::starting(event.time);
             }
             Body::TurnEnd(end) => {
                 let millis = event.time.saturating_sub(self.turn_started.unwrap_or(event.time));
@@ -207,7 +208,8 @@ impl Transcript {
 
     /// Closes the open reply and calls, whose ends will never come.
     pub fn abandon(&mut self) -> Vec<Entry> {
-        (self.activity, self.turn_started) = (Activity::Waiting, None);
+        self.activity = Activity::Waiting;
+        self.turn_started = None;
         let mut entries = self.reply.discard();
         entries.extend(self.calls.drain(..).map(|run| Entry::Tool(Box::new(run))));
         entries

@@ -97,7 +97,8 @@ impl ToolRun {
             // The wait for an approval is not the command's time.
             self.started = time;
         }
-        (self.job, self.job_running) = (Some(job.clone()), running);
+        self.job = Some(job.clone());
+        self.job_running = running;
     }
 
     pub(super) fn finish(&mut self, result: &ToolResult, card: Option<Card>, time: u64) {
@@ -105,7 +106,8 @@ impl ToolRun {
         let card = card.or_else(|| {
             self.is_question().then(|| question_cards::for_result(&self.call, result))?
         });
-        (self.result, self.result_card) = (Some(result.clone()), card);
+        self.result = Some(result.clone());
+        self.result_card = card;
     }
 
     pub fn outcome(&self) -> Outcome {

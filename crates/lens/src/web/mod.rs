@@ -98,7 +98,8 @@ impl Server {
 
     /// A way to end [`Self::run`] from another thread.
     pub fn stopper(&self) -> impl Fn() + Send + 'static {
-        let (stopping, wake) = (Arc::clone(&self.stopping), self.wake.clone());
+        let stopping = Arc::clone(&self.stopping);
+        let wake = self.wake.clone();
         move || {
             stopping.store(true, Ordering::Relaxed);
             let _ = wake.try_send(());
@@ -253,7 +254,8 @@ impl Server {
             let busy = Failure::new(429, "busy", "too many reports are under way");
             return self.link.respond(id, &busy.response());
         }
-        let (link, under_way) = (self.link.clone(), Arc::clone(&self.reports));
+        let link = self.link.clone();
+        let under_way = Arc::clone(&self.reports);
         std::thread::spawn(move || {
             let response = match instructions::inspect(&link, &session) {
                 Ok(report) => route::document(200, &report),

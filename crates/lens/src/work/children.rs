@@ -17,7 +17,8 @@ impl Work {
         }
         let agent = Agent::from_log(log);
         if let Some(outcome) = &agent.last_outcome {
-            (item.state, item.runs) = (State::Ended(outcome.clone()), agent.turns.clone());
+            item.state = State::Ended(outcome.clone());
+            item.runs = agent.turns.clone();
         }
         observe(item, agent);
         self.replay(child, &log.work);

@@ -163,7 +163,8 @@ impl Item {
     /// The first report of an end stands.
     pub(super) fn end(&mut self, outcome: Outcome, time: Option<u64>) {
         if let (true, Some(run)) = (self.is_active(), self.runs.last_mut()) {
-            (self.state, run.end) = (State::Ended(outcome), time);
+            self.state = State::Ended(outcome);
+            run.end = time;
         }
     }
 }

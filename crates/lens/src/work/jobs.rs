@@ -45,7 +45,8 @@ impl Work {
             return;
         };
         if let Kind::Job(job) = &mut item.kind {
-            (job.progress, job.detail) = (logged.progress.clone(), logged.detail.clone());
+            job.progress = logged.progress.clone();
+            job.detail = logged.detail.clone();
         }
         let status = logged.status.as_deref().unwrap_or_default();
         let outcome = match logged.ending() {

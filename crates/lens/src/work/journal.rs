@@ -108,7 +108,8 @@ mod tests {
 
     #[test]
     fn a_reader_gets_each_byte_once() {
-        let (mut journal, mut bookmark) = (Journal::default(), Bookmark::default());
+        let mut journal = Journal::default();
+        let mut bookmark = Bookmark::default();
         say(&mut journal, "你");
         assert_eq!(read(&journal, &mut bookmark), "你");
         say(&mut journal, "好");

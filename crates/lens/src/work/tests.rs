@@ -137,7 +137,8 @@ fn the_activity_comes_from_the_tools_presentation() {
 
 #[test]
 fn a_job_is_listed_only_if_its_call_leaves_it_behind() {
-    let (registered, over) = (job("job/registered", None), job("job/settled", Some("completed")));
+    let registered = job("job/registered", None);
+    let over = job("job/settled", Some("completed"));
     let listed = |events: &[&Value]| {
         let mut work = restored(&[]);
         events.iter().for_each(|event| hear(&mut work, "root", (*event).clone()));

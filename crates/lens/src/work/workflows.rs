@@ -74,7 +74,8 @@ impl Work {
         let item = self.child(&start.child_id, owner, time);
         item.label.clone_from(&start.label);
         if let Kind::Child(child) = &mut item.kind {
-            let (workflow, phase) = (start.run_id.clone(), start.phase.clone());
+            let workflow = start.run_id.clone();
+            let phase = start.phase.clone();
             child.member = Some(Member { workflow, seq: start.seq, phase });
         }
         // The engine's own events name no owner, but a member's parent is the workflow's.

@@ -64,14 +64,16 @@ impl Editor {
         while lines > 0 && start <= self.text.len() {
             let end = self.line_end(start);
             self.wrap(start..end, width, &mut rows);
-            (start, lines) = (end + 1, lines - 1);
+            start = end + 1;
+            lines -= 1;
         }
         let current = rows.partition_point(|row| row.start <= self.cursor).saturating_sub(1);
         (rows, current)
     }
 
     fn wrap(&self, line: Range<usize>, width: usize, rows: &mut Vec<Range<usize>>) {
-        let (mut start, mut used) = (line.start, 0);
+        let mut start = line.start;
+        let mut used = 0;
         // Where the last word began, and the cells before it.
         let mut word = None;
         for unit in self.units(line.clone()) {
@@ -79,7 +81,8 @@ impl Editor {
             while used > 0 && used + cells > width {
                 let (end, before) = word.take().unwrap_or((unit.range.start, used));
                 rows.push(start..end);
-                (start, used) = (end, used - before);
+                start = end;
+                used -= before;
             }
             used += cells;
             if unit.shown == " " || cells > 1 {

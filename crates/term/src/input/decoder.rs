@@ -53,7 +53,8 @@ impl Decoder {
         }
         self.last_read = Some(now);
         self.undecoded.extend_from_slice(bytes);
-        let (mut inputs, mut at) = (Vec::new(), 0);
+        let mut inputs = Vec::new();
+        let mut at = 0;
         loop {
             let rest = &self.undecoded[at..];
             if let Some(searched) = self.pasted {

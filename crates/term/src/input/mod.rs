@@ -75,7 +75,8 @@ mod tests {
 
     /// Feeds each chunk at its time in milliseconds, and then waits.
     fn read(chunks: &[(u64, &[u8])]) -> Vec<Input> {
-        let (mut reader, start) = (InputReader::default(), Instant::now());
+        let mut reader = InputReader::default();
+        let start = Instant::now();
         let mut inputs = Vec::new();
         for &(millis, bytes) in chunks.iter().chain(&[(60_000, &b""[..])]) {
             let now = start + Duration::from_millis(millis);

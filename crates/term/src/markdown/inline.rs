@@ -69,9 +69,11 @@ fn shield_cjk_punctuation(source: &str) -> String {
         !character.is_alphanumeric()
             && matches!(character, '“' | '”' | '\u{3001}'..='\u{301f}' | '\u{ff01}'..='\u{ff65}')
     };
-    let (mut shielded, mut rest) = (String::new(), source);
+    let mut shielded = String::new();
+    let mut rest = source;
     while let Some(at) = rest.find('*') {
-        let (before, after) = (&rest[..at], rest[at..].trim_start_matches('*'));
+        let before = &rest[..at];
+        let after = rest[at..].trim_start_matches('*');
         let closes = before.ends_with(is_punctuation) && after.starts_with(char::is_alphanumeric);
         let opens = before.ends_with(char::is_alphanumeric) && after.starts_with(is_punctuation);
         shielded.extend(before.chars().chain(closes.then_some(SHIELD)));

@@ -83,8 +83,9 @@ fn any_split_into_deltas_gives_the_same_rows() {
     assert!(whole.iter().all(|row| !row.text().contains(['*', '`'])));
     let mut random = fastrand::Rng::with_seed(7);
     for _ in 0..20 {
-        let (mut markdown, mut rows, mut rest) =
-            (Markdown::new(Role::Plain), Vec::new(), &source[..]);
+        let mut markdown = Markdown::new(Role::Plain);
+        let mut rows = Vec::new();
+        let mut rest = &source[..];
         while !rest.is_empty() {
             let delta;
             (delta, rest) = rest.split_at(rest.ceil_char_boundary(random.usize(1..40)));
@@ -108,7 +109,8 @@ fn little_is_held_back_of_an_endless_line() {
         let letters = |rows: Vec<Line>| {
             rows.iter().map(|row| row.text().replace(' ', "")).collect::<String>()
         };
-        let (finished, held) = (letters(markdown.push(&source, 80)), letters(markdown.finish(80)));
+        let finished = letters(markdown.push(&source, 80));
+        let held = letters(markdown.finish(80));
         assert!(held.len() <= most_held, "{unit}: {}", held.len());
         assert!(finished + &held == source.replace(' ', ""));
     }

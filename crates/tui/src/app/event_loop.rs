@@ -24,7 +24,8 @@ pub fn run(options: Options) -> io::Result<Report> {
     let mut screen = Screen::new(Reflow::from_environment());
     let mut app = App::new(options, tty.size(), tty.waker());
 
-    let (usual_hook, waker) = (panic::take_hook(), tty.waker());
+    let usual_hook = panic::take_hook();
+    let waker = tty.waker();
     panic::set_hook(Box::new(move |panic| {
         if let Ok(mut message) = PANIC.lock() {
             message.get_or_insert_with(|| panic.to_string());
@@ -60,7 +61,9 @@ fn drive(app: &mut App, tty: &mut Tty, screen: &mut Screen) -> io::Result<Ending
     paint(app, tty, screen)?;
     app.start_dsh();
     app.preview_resumed_session();
-    let (mut painted, mut stale, mut more_news) = (app.now, true, false);
+    let mut painted = app.now;
+    let mut stale = true;
+    let mut more_news = false;
     loop {
         if let Some(ending) =
             tty.ending_signal().map(Ending::Signal).or_else(|| app.ending.take()).or_else(panicked)

@@ -84,7 +84,8 @@ impl App {
         session
             .undone
             .extend(self.undone_for_fork.take().map(|plan| Plan { turns: Vec::new(), ..plan }));
-        let (id, has_turns) = (session.id.clone(), session.transcript.has_turns());
+        let id = session.id.clone();
+        let has_turns = session.transcript.has_turns();
         let cwd_before = self.state.cwd();
         self.printer.set_cwd(&session.cwd);
         let moved = session.projections.working_directory.as_ref();
@@ -168,7 +169,8 @@ impl App {
 
     /// Shows the end of a long session from its log, while DSH is still loading it.
     fn preview(&mut self, id: SessionId) {
-        let (store, wanted) = (Store::in_home(&self.state.options.launch.home), id.clone());
+        let store = Store::in_home(&self.state.options.launch.home);
+        let wanted = id.clone();
         let read = move |_| {
             let entry = store
                 .sessions_named(&wanted.0)

@@ -119,7 +119,8 @@ impl View for Form {
     }
 
     fn frame(&self, _: &State, area: Area) -> Frame {
-        let (question, draft) = (self.question(), &self.draft);
+        let question = self.question();
+        let draft = &self.draft;
         let mut title = question.header.clone().unwrap_or_else(|| format!("{} asks", self.asker));
         if self.questions.len() > 1 {
             title += &format!(" ({} of {})", self.answers.len() + 1, self.questions.len());
@@ -179,7 +180,8 @@ impl View for Form {
     }
 
     fn input(&mut self, input: &Input, cx: &mut Context) -> Flow {
-        let (count, multi_select) = (self.question().options.len(), self.question().multi_select);
+        let count = self.question().options.len();
+        let multi_select = self.question().multi_select;
         let draft = &mut self.draft;
         let digit = draft.digit.take();
         match *input {

@@ -221,7 +221,9 @@ fn unfenced(text: &str) -> &str {
 }
 
 fn diff(diffs: &[FileDiff], cwd: &str) -> Body {
-    let (mut lines, mut added, mut removed) = (Vec::new(), 0, 0);
+    let mut lines = Vec::new();
+    let mut added = 0;
+    let mut removed = 0;
     let several_files = diffs.iter().any(|other| other.path != diffs[0].path);
     for (index, file) in diffs.iter().enumerate() {
         if several_files {

@@ -1,24 +1,23 @@
 //! `/export`: the whole conversation, a page of events at a time.
 
-use std::io::{self, Write};
+use std::io;
 use std::path::PathBuf;
 
 use dshlens_harness::SessionId;
 use dshlens_harness::protocol::ReadEvents;
 use dshlens_lens::export;
 use dshlens_lens::transcript::Transcript;
-use tempfile::NamedTempFile;
 
 use crate::context::Context;
 use crate::format::path_argument;
+use crate::new_file::NewFile;
 
 const PAGE_EVENTS: u64 = 1000;
 
 struct Export {
     session: SessionId,
     path: PathBuf,
-    /// Moved into place when it is whole.
-    file: NamedTempFile,
+    file: NewFile,
     transcript: Transcript,
 }
 
@@ -30,11 +29,7 @@ pub(super) fn run(cx: &mut Context, argument: &str) {
         path.push(format!("session-{short_id}.md"));
     }
     let heading = export::heading(session.projections.title.as_deref().unwrap_or("Session"));
-    let begin = || {
-        let mut file = NamedTempFile::new_in(path.parent().unwrap_or(&path))?;
-        file.write_all(heading.as_bytes()).map(|()| file)
-    };
-    match begin() {
+    match NewFile::start(&path, &heading) {
         Ok(file) => {
             Export { session: session.id.clone(), path, file, transcript: Transcript::default() }
                 .write_from(cx, 0)
@@ -49,13 +44,9 @@ impl Export {
         cx.call("export the session", &page, move |cx, events| {
             let entries = events.iter().flat_map(|event| self.transcript.event(event));
             let text: String = entries.map(|entry| export::markdown(&entry)).collect();
-            match self.file.write_all(text.as_bytes()) {
+            match self.file.append(&text) {
                 Ok(()) if events.len() as u64 == PAGE_EVENTS => self.write_from(cx, page.to),
-                Ok(()) => report(
-                    cx,
-                    &self.path,
-                    self.file.persist_noclobber(&self.path).map(drop).map_err(io::Error::from),
-                ),
+                Ok(()) => report(cx, &self.path, self.file.finish()),
                 Err(error) => report(cx, &self.path, Err(error)),
             }
         });

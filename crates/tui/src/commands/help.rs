@@ -25,7 +25,8 @@ const KEYS: &[(&str, &str)] = &[
 const COLUMN: usize = 16;
 
 pub(super) fn print(cx: &mut Context, _: &str) {
-    let (width, indent) = (cx.size.text_width(), Line::plain(" ".repeat(COLUMN)));
+    let width = cx.size.text_width();
+    let indent = Line::plain(" ".repeat(COLUMN));
     let row = |name: &str, description: &str| {
         Line::styled(format!("  {name:0$} ", COLUMN - 3), Role::Plain.bold())
             .and(description, Role::Plain)

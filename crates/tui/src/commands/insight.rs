@@ -29,8 +29,9 @@ pub(super) fn context(cx: &mut Context, _: &str) {
             }
         }
         parts.sort_by_key(|(_, tokens)| std::cmp::Reverse(*tokens));
-        let (used, window, width) =
-            (pressure.projected_tokens, pressure.context_window, cx.size.text_width());
+        let used = pressure.projected_tokens;
+        let window = pressure.context_window;
+        let width = cx.size.text_width();
         let mut rows = vec![heading("Context").and(
             format!(" {} of {} tokens", format::short(used), format::short(window)),
             Role::Muted,

@@ -18,7 +18,8 @@ pub(super) fn clear(cx: &mut Context, _: &str) {
 
 pub(super) fn rename(cx: &mut Context, title: &str) {
     let Some(session) = &cx.session else { return };
-    let (id, current) = (session.id.clone(), session.projections.title.clone().unwrap_or_default());
+    let id = session.id.clone();
+    let current = session.projections.title.clone().unwrap_or_default();
     let announce =
         |cx: &mut Context, title: String| cx.note(&format!("The session is now called {title}"));
     if title.is_empty() {

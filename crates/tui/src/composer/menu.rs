@@ -67,7 +67,8 @@ impl Composer {
         }
         let (word, completions) = self.completions(cx);
         let is_behind = word.starts_with('@') && self.paths.is_behind(word);
-        let (length, menu) = (word.len(), &mut self.menu);
+        let length = word.len();
+        let menu = &mut self.menu;
         let Some(chosen) = completions.get(menu.cursor.index(completions.len())) else {
             return false;
         };

@@ -1,18 +1,18 @@
 //! Writes a board to a file, as JSON or Markdown. No file is ever replaced.
 
-use std::fs::{self, File};
-use std::io::{self, Write};
-use std::path::Path;
+use std::io;
 use std::sync::Arc;
 
 use dshlens_lens::boards::Snapshot;
 
 use crate::context::Context;
 use crate::format;
+use crate::new_file::NewFile;
 use crate::views::{Dialog, TextInput};
 
 pub(super) fn offer(cx: &mut Context, snapshot: &Arc<Snapshot>) {
-    let (json, markdown) = (Arc::clone(snapshot), Arc::clone(snapshot));
+    let json = Arc::clone(snapshot);
+    let markdown = Arc::clone(snapshot);
     let title = format!("Export the board's {}", format::count(snapshot.cards().len(), "card"));
     let dialog = Dialog::new(title)
         .choice('m', "As Markdown", move |cx| ask_where(cx, "md", markdown.to_markdown()))
@@ -33,7 +33,8 @@ fn ask_with(cx: &mut Context, suggestion: &str, text: String) {
             return;
         }
         let path = format::path_argument(&cx.cwd(), &name);
-        match write_new(&path, &text) {
+        let written = NewFile::start(&path, &text).and_then(NewFile::finish);
+        match written {
             Ok(()) => cx.note(&format!("Exported to {}", format::home_relative(&path))),
             Err(error) => {
                 cx.flash(match error.kind() {
@@ -44,9 +45,4 @@ fn ask_with(cx: &mut Context, suggestion: &str, text: String) {
             }
         }
     }));
-}
-
-/// Half a file would pass for the export, and take its name.
-fn write_new(path: &Path, text: &str) -> io::Result<()> {
-    File::create_new(path)?.write_all(text.as_bytes()).inspect_err(|_| drop(fs::remove_file(path)))
 }

@@ -249,7 +249,8 @@ impl View for BoardView {
 
     fn input(&mut self, input: &Input, cx: &mut Context) -> Flow {
         let Some(snapshot) = cx.board.clone() else { return Flow::Ignored };
-        let (cards, opened) = (self.filter.listed(&snapshot), self.opened(&snapshot));
+        let cards = self.filter.listed(&snapshot);
+        let opened = self.opened(&snapshot);
         let key = match (input, &self.mode) {
             (_, Mode::Search) => return self.search_input(input, &cards),
             (Input::Paste(_), _) => return Flow::Ignored,

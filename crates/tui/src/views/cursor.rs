@@ -29,7 +29,9 @@ impl Cursor {
 
     /// Returns whether the key moves a cursor.
     pub(crate) fn press(&mut self, key: Key, length: usize) -> bool {
-        let (index, length, page) = (self.index(length), length.max(1), self.window.get().1.max(1));
+        let index = self.index(length);
+        let length = length.max(1);
+        let page = self.window.get().1.max(1);
         self.index = match key {
             Key::Up | Key::Ctrl('p') => (index + length - 1) % length,
             Key::Down | Key::Ctrl('n') => (index + 1) % length,
@@ -50,8 +52,8 @@ impl Cursor {
         draw: impl Fn(&T, Style) -> Line,
     ) -> Vec<Line> {
         let overflows = items.len() > area.height && area.height > 1;
-        let (index, shown) =
-            (self.index(items.len()), (area.height - usize::from(overflows)).max(1));
+        let index = self.index(items.len());
+        let shown = (area.height - usize::from(overflows)).max(1);
         let first = (self.window.get().0.clamp((index + 1).saturating_sub(shown), index))
             .min(items.len().saturating_sub(shown));
         self.window.set((first, shown));

@@ -51,7 +51,8 @@ impl Pager {
         if let Some(page) =
             self.current.checked_add_signed(step).filter(|page| *page < self.pages.len())
         {
-            (self.current, self.drawn) = (page, RefCell::default());
+            self.current = page;
+            self.drawn = RefCell::default();
             self.scroll.press(Key::Home);
         }
     }

@@ -72,7 +72,8 @@ impl Detail {
 
     fn draft_frame(&self, state: &State, area: Area) -> Frame {
         let Some((_, child)) = self.address(state) else { return Frame::default() };
-        let (width, height) = (area.width.saturating_sub(2), MAX_DRAFT_ROWS.min(area.height / 4));
+        let width = area.width.saturating_sub(2);
+        let height = MAX_DRAFT_ROWS.min(area.height / 4);
         with_mark(match state.follow_ups.get(&child) {
             Some(draft) if !draft.is_empty() => draft.frame(width, height.max(1)),
             _ => Frame {

@@ -47,7 +47,8 @@ impl List {
 
     fn move_pointer(&mut self, key: Key, lists: &[Vec<Row>; 2]) -> bool {
         let Some(list) = self.settle(lists) else { return false };
-        let (all, length) = (lists.concat(), lists[list].len());
+        let all = lists.concat();
+        let length = lists[list].len();
         let first = if list == 0 { 0 } else { lists[0].len() };
         let within = &mut self.cursors.get_mut()[list];
         let mut across = Cursor::at(first + within.index(length));

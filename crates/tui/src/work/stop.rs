@@ -19,7 +19,8 @@ pub(super) fn offer(cx: &mut Context, id: &Id) {
 /// `None` for a workflow in the foreground, which has no handle of its own.
 fn stop_dialog(state: &State, item: &Item) -> Option<Dialog> {
     let owner = item.owner.clone().or_else(|| Some(state.session.as_ref()?.id.clone()))?;
-    let (id, dialog) = (item.id.clone(), Dialog::new(format!("Stop “{}”?", rows::label(item))));
+    let id = item.id.clone();
+    let dialog = Dialog::new(format!("Stop “{}”?", rows::label(item)));
     let job = match (&item.id, &item.kind) {
         (Id::Child(child), _) => {
             let stop = StopChild { parent: owner, child: child.clone() };

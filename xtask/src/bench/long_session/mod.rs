@@ -29,7 +29,9 @@ pub(crate) fn write(dsh_home: &Path, cwd: &str, events: u64) -> io::Result<u64> 
     let (header, turn) = recorded.split_once('\n').unwrap_or_default();
     flush(format!("{header}\n"))?;
     let turn: Vec<Value> = turn.lines().map(serde_json::from_str).collect::<Result<_, _>>()?;
-    let (mut seq, mut number, mut rows) = (0, 0, String::new());
+    let mut seq = 0;
+    let mut number = 0;
+    let mut rows = String::new();
     while seq < events {
         number += 1;
         for event in turn.iter().filter(|event| number == 1 || recurs(event)) {

@@ -146,7 +146,8 @@ impl Builder {
                         "home/work/repo/.claude/worktrees/tree",
                     ])
                     .to_owned();
-                let (repo, private) = (self.repo.clone(), format!("{MAIN}/.git/worktrees/tree"));
+                let repo = self.repo.clone();
+                let private = format!("{MAIN}/.git/worktrees/tree");
                 self.put(&format!("{repo}/.git"), format!("gitdir: {{root}}/{private}\n"));
                 self.put(&format!("{private}/gitdir"), format!("{{root}}/{repo}/.git\n"));
                 self.put(&format!("{private}/commondir"), "../..\n");

@@ -110,7 +110,8 @@ pub(crate) fn fault(
         }
         start += group.len();
     }
-    let (real, reported) = (describe(real), describe(&reported));
+    let real = describe(real);
+    let reported = describe(&reported);
     (real != reported).then(|| format!("\n  real:      {real}\n  {evidence}: {reported}"))
 }
 

@@ -204,7 +204,8 @@ fn settle_rule_order(files: &mut [Expected], turn_ends: &[usize]) {
         ))
     };
     let walks: Vec<_> = files.iter().enumerate().map(walk).collect();
-    let (mut start, mut number) = (0, 0);
+    let mut start = 0;
+    let mut number = 0;
     for run in walks.chunk_by(|a, b| a.is_some() && a == b) {
         let group = &mut files[start..start + run.len()];
         if group.len() > 1 {

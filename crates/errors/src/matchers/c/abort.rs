@@ -3,7 +3,7 @@
 use crate::card::{Category, Language};
 use crate::finding::{Finding, Tool};
 use crate::matchers::{Flow, Matcher, Opened, block, one_line};
-use crate::text::{Lookbehind, Place, around};
+use crate::text::{Lookbehind, Place, split_once};
 
 const TOOL: Tool = Tool::new("c runtime", Language::C, Category::Runtime);
 
@@ -25,18 +25,18 @@ fn open(line: &str, _: &Lookbehind) -> Opened {
             Flow::Last
         });
     }
-    if let Some((_, thrown)) = around(line, "uncaught exception of type ") {
-        let (kind, message) = around(thrown, ": ").unwrap_or((thrown, ""));
+    if let Some((_, thrown)) = split_once(line, "uncaught exception of type ") {
+        let (kind, message) = split_once(thrown, ": ").unwrap_or((thrown, ""));
         return one_line(Finding::new(TOOL, Some(kind), message));
     }
     // On macOS and Windows: `Assertion failed: (n > 0), function total, file cart.c, line 12.`
     if line.starts_with("Assertion failed: ") {
         let (message, place) = line.rsplit_once(", file ")?;
-        let (file, number) = around(place.trim_end_matches('.'), ", line ")?;
+        let (file, number) = split_once(place.trim_end_matches('.'), ", line ")?;
         return one_line(Finding::new(TOOL, None, message).at(Place::on_line(file, number).own()));
     }
     // `shop: cart.c:12: total: Assertion `n > 0' failed.`
-    let (before, _) = around(line, ": Assertion ").filter(|_| line.ends_with("failed."))?;
+    let (before, _) = split_once(line, ": Assertion ").filter(|_| line.ends_with("failed."))?;
     let place = before.split(": ").find_map(|part| Place::parse(part).filter(Place::is_source))?;
     one_line(Finding::new(TOOL, None, &line[before.len() + 2..]).at(place.own()))
 }

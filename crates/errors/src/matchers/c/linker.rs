@@ -3,7 +3,7 @@
 use crate::card::{Category, Language};
 use crate::finding::{Finding, Tool, Weight};
 use crate::matchers::{Flow, Matcher, Opened, block, one_line};
-use crate::text::{Lookbehind, Place, around, contains_any, is_blank_or_indented};
+use crate::text::{Lookbehind, Place, contains_any, is_blank_or_indented, split_once};
 
 const TOOL: Tool = Tool::new("ld", Language::C, Category::Build);
 
@@ -25,16 +25,17 @@ fn open(line: &str, _: &Lookbehind) -> Opened {
             Flow::Take
         });
     }
-    let (from_linker, text) = match around(line, ": ")? {
+    let (from_linker, text) = match split_once(line, ": ")? {
         (program, text) if is_linker(program) => (true, text),
         _ => (false, line),
     };
-    let about_symbol = [": undefined reference to ", ": multiple definition of "]
-        .iter()
-        .find_map(|mark| around(text, mark).map(|(place, _)| (place, &text[place.len() + 2..])));
+    let about_symbol =
+        [": undefined reference to ", ": multiple definition of "].iter().find_map(|mark| {
+            split_once(text, mark).map(|(place, _)| (place, &text[place.len() + 2..]))
+        });
     if let Some((place, message)) = about_symbol {
         // `main.c:4` with debug information, and else `main.c:(.text+0x1e)`.
-        let place = around(place, ":(").map_or(place, |(place, _)| place);
+        let place = split_once(place, ":(").map_or(place, |(place, _)| place);
         let place = Some(Place::parse_or_file(place))
             .filter(|it| it.is_source() && !it.file.ends_with(".o"));
         return one_line(Finding::new(TOOL, None, message).at(place.and_then(Place::own)));

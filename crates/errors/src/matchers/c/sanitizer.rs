@@ -3,7 +3,7 @@
 use crate::card::{Category, Language, Location};
 use crate::finding::{Finding, Tool, omit_members};
 use crate::matchers::{Block, Emit, Flow, Matcher, Opened, block, take_if};
-use crate::text::{Lookbehind, Place, around, is_number, starts_with_any};
+use crate::text::{Lookbehind, Place, is_number, split_once, starts_with_any};
 
 const TOOL: Tool = Tool::new("sanitizer", Language::C, Category::Memory);
 const MAX_LEAKS: usize = 64;
@@ -25,7 +25,7 @@ pub(in crate::matchers) const MATCHER: Matcher = Matcher {
 };
 
 fn open(line: &str, _: &Lookbehind) -> Opened {
-    if let Some((place, message)) = around(line, ": runtime error: ") {
+    if let Some((place, message)) = split_once(line, ": runtime error: ") {
         let place =
             Place::parse(place).filter(|place| place.column.is_some() && place.is_source())?;
         let tool = Tool { category: Category::Runtime, ..TOOL };
@@ -36,7 +36,7 @@ fn open(line: &str, _: &Lookbehind) -> Opened {
             take_if(frame(line).is_some())
         });
     }
-    let (before, said) = around(line, "Sanitizer: ")?;
+    let (before, said) = split_once(line, "Sanitizer: ")?;
     let (level, name) = before.rsplit_once(": ").filter(|(_, name)| !name.contains(' '))?;
     if !level.ends_with("ERROR") && !level.ends_with("WARNING") {
         return None;
@@ -44,7 +44,7 @@ fn open(line: &str, _: &Lookbehind) -> Opened {
     // Addresses and registers differ from run to run and tell a reader nothing.
     let message = [" at pc ", " (pc ", " (pid="]
         .iter()
-        .find_map(|mark| around(said, mark))
+        .find_map(|mark| split_once(said, mark))
         .map_or(said, |(it, _)| it);
     let heading = Finding::new(TOOL, Some(&format!("{name}Sanitizer")), message);
     Some(Box::new(Report { heading, leaks: Vec::new(), in_stack: true }))
@@ -81,7 +81,7 @@ impl Block for Report {
             self.leaks.push(leak);
             self.in_stack = true;
         } else if starts_with_any(line, &["READ of", "WRITE of"]) {
-            self.heading.root.add(around(line, " at 0x").map_or(line, |(access, _)| access));
+            self.heading.root.add(split_once(line, " at 0x").map_or(line, |(access, _)| access));
         } else {
             self.in_stack &= !line.is_empty();
             return Flow::Pass(12);

@@ -3,7 +3,7 @@
 use crate::card::{Category, Language, Location};
 use crate::finding::{Finding, Tool};
 use crate::matchers::{Flow, Matcher, Opened, block};
-use crate::text::{Lookbehind, Place, around, contains_any, is_number, starts_with_any};
+use crate::text::{Lookbehind, Place, contains_any, is_number, split_once, starts_with_any};
 
 const TOOL: Tool = Tool::new("valgrind", Language::C, Category::Memory);
 
@@ -31,7 +31,7 @@ fn open(line: &str, behind: &Lookbehind) -> Opened {
 
 /// What follows `==123==`.
 fn said(line: &str) -> Option<&str> {
-    let (pid, text) = around(line.strip_prefix("==")?, "==")?;
+    let (pid, text) = split_once(line.strip_prefix("==")?, "==")?;
     is_number(pid).then(|| text.trim_ascii_start())
 }
 

@@ -3,7 +3,7 @@
 use crate::card::{Category, Language};
 use crate::finding::{Finding, Tool};
 use crate::matchers::{Flow, Matcher, Opened, block};
-use crate::text::{Lookbehind, Place, around, contains_any};
+use crate::text::{Lookbehind, Place, contains_any, split_once};
 
 const TOOL: Tool = Tool::new("gin", Language::Go, Category::Runtime);
 
@@ -15,9 +15,10 @@ fn open(line: &str, _: &Lookbehind) -> Opened {
         return None;
     }
     // The request comes first, so the message is known only once a frame follows it.
-    let (mut previous, mut framed) = (String::new(), false);
+    let mut previous = String::new();
+    let mut framed = false;
     block(Finding::new(TOOL, Some("panic"), ""), move |finding, line| {
-        if let Some(place) = around(line, " (0x").and_then(|(place, _)| Place::parse(place)) {
+        if let Some(place) = split_once(line, " (0x").and_then(|(place, _)| Place::parse(place)) {
             if !std::mem::replace(&mut framed, true) {
                 finding.root.add(&previous);
             }

@@ -3,7 +3,7 @@
 use crate::card::{Category, Language};
 use crate::finding::{Finding, Tool};
 use crate::matchers::{Flow, Matcher, Opened, block};
-use crate::text::{Lookbehind, Place, around, contains_any, starts_with_any, strip_any};
+use crate::text::{Lookbehind, Place, contains_any, split_once, starts_with_any, strip_any};
 
 const TOOL: Tool = Tool::new("go", Language::Go, Category::Runtime);
 
@@ -23,15 +23,15 @@ fn open(line: &str, behind: &Lookbehind) -> Opened {
     } else if let Some(message) = line.strip_prefix("fatal error: ") {
         ("fatal error", message)
     } else if starts_with_any(line, &["SIGSEGV: ", "SIGABRT: "]) {
-        around(line, ": ")?
-    } else if let Some((_, rest)) = around(line, "panic serving ") {
-        ("panic", around(rest, ": ")?.1)
+        split_once(line, ": ")?
+    } else if let Some((_, rest)) = split_once(line, "panic serving ") {
+        ("panic", split_once(rest, ": ")?.1)
     } else if source(line).is_some() {
         return recovered(line, behind);
     } else {
         return None;
     };
-    let message = around(message, " [recovered").map_or(message, |(message, _)| message);
+    let message = split_once(message, " [recovered").map_or(message, |(message, _)| message);
     let mut finding = Finding::new(TOOL, Some(kind), message);
     finding.test =
         behind.previous().and_then(|above| super::test::failed(&above).map(String::from));
@@ -44,7 +44,7 @@ fn recovered(line: &str, behind: &Lookbehind) -> Opened {
     let above: Vec<String> = behind.lines().take(4).collect();
     let start = above.iter().position(|line| line.ends_with("[running]:"))?;
     let own_line =
-        around(&above[start], "goroutine ").map(|(said, _)| said).filter(|it| !it.is_empty());
+        split_once(&above[start], "goroutine ").map(|(said, _)| said).filter(|it| !it.is_empty());
     let said = own_line.or(above.get(start + 1).map(String::as_str))?;
     if !contains_any(said, &["panic", "recover", "runtime error"]) {
         return None;
@@ -104,7 +104,7 @@ impl Dump {
 /// `\t/src/main.go:9 +0x85`.
 fn source(line: &str) -> Option<Place<'_>> {
     let text = strip_any(line, &["\t", "  "])?;
-    let place = around(text, " +0x").map_or(text, |(place, _)| place);
+    let place = split_once(text, " +0x").map_or(text, |(place, _)| place);
     Place::parse(place).filter(|place| place.file.ends_with(".go") || place.file.ends_with(".s"))
 }
 

@@ -3,7 +3,7 @@
 use super::trace::JAVA;
 use crate::finding::Finding;
 use crate::matchers::{Flow, Matcher, Opened, block};
-use crate::text::{Lookbehind, around, starts_with_any};
+use crate::text::{Lookbehind, split_once, starts_with_any};
 
 pub(in crate::matchers) const MATCHER: Matcher =
     Matcher { name: "java/crash", priority: 130, triggers: &["A fatal error"], signs: &[], open };
@@ -16,7 +16,7 @@ fn open(line: &str, _: &Lookbehind) -> Opened {
         let Some(text) = line.strip_prefix('#').map(str::trim_ascii) else { return Flow::End };
         // The signal comes first, and later the frame that it hit.
         if finding.root.message.is_empty() || starts_with_any(text, &["C  ", "V  ", "J ", "j  "]) {
-            finding.root.add(around(text, " at pc=").map_or(text, |(signal, _)| signal));
+            finding.root.add(split_once(text, " at pc=").map_or(text, |(signal, _)| signal));
         }
         Flow::Take
     })

@@ -1,7 +1,7 @@
 //! The two kinds of line in a JVM stack trace: frames and throwables.
 
 use crate::card::{Cause, Location};
-use crate::text::{around, contains_any, starts_with_any};
+use crate::text::{contains_any, split_once, starts_with_any};
 
 /// Packages of the platform and of widely used libraries.
 #[rustfmt::skip]
@@ -52,12 +52,12 @@ impl<'a> Frame<'a> {
 
     /// The same without `at`, as JUnit's console prints it.
     pub(super) fn parse_call(call: &'a str) -> Option<Self> {
-        let (mut method, mut rest) = around(call, "(")?;
+        let (mut method, mut rest) = split_once(call, "(")?;
         // A Kotlin test's name may hold brackets of its own.
         if method.ends_with(' ') && rest.contains(".kt:") {
             (method, rest) = call.rsplit_once('(')?;
         }
-        let (source, packaging) = around(rest, ")")?;
+        let (source, packaging) = split_once(rest, ")")?;
         let is_source = source.bytes().any(|byte| matches!(byte, b'.' | b'<'))
             || source.contains(" Source")
             || source.contains(" Method");
@@ -82,8 +82,8 @@ impl<'a> Frame<'a> {
     /// The place, unless it is in a known library.
     pub(super) fn location(&self) -> Option<Location> {
         let method = self.qualified_name();
-        let (first, rest) = around(method, ".")?;
-        let second = around(rest, ".").map_or(rest, |(second, _)| second);
+        let (first, rest) = split_once(method, ".")?;
+        let second = split_once(rest, ".").map_or(rest, |(second, _)| second);
         let in_library = |(top, below): &(&str, &[&str])| *top == first && below.contains(&second);
         if PLATFORMS.contains(&first)
             || LIBRARIES.iter().any(in_library)
@@ -118,7 +118,7 @@ fn read_throwable(text: &str, is_expected: bool) -> Option<Cause> {
     let mut text = text.trim_ascii_start();
     // Threads that die together print their names on one line.
     while let Some(rest) = text.strip_prefix("Exception in thread \"") {
-        text = around(rest, "\" ")?.1;
+        text = split_once(rest, "\" ")?.1;
     }
     // XML parsers put a semicolon after the type.
     let end = memchr::memchr2(b':', b';', text.as_bytes());

@@ -48,7 +48,7 @@ fn open(line: &str, behind: &Lookbehind) -> Opened {
 
 /// `java.lang.AssertionError at BasketTest.java:24`.
 fn short_throwable(text: &str) -> Option<(Cause, Place<'_>)> {
-    let (kind, place) = crate::text::around(text, " at ")?;
+    let (kind, place) = crate::text::split_once(text, " at ")?;
     Some((super::frame::throwable(kind).filter(|it| it.message.is_empty())?, Place::parse(place)?))
 }
 

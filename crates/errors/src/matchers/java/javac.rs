@@ -27,7 +27,8 @@ fn open(line: &str, _: &Lookbehind) -> Opened {
         return None;
     }
     // Gradle quotes diagnostics indented.
-    let (margin, mut under_caret) = (indent(line), false);
+    let margin = indent(line);
+    let mut under_caret = false;
     block(Finding::new(JAVAC, None, message).at(place.location()), move |finding, line| {
         if !under_caret {
             // The quoted source may look like anything, so it counts only once its caret follows.

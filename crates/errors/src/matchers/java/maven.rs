@@ -5,7 +5,7 @@ use crate::card::{Category, Language};
 use crate::finding::{Finding, Tool, Weight};
 use crate::matchers::signs::{Scope, Sign, SignRule, Speaker};
 use crate::matchers::{Flow, Matcher, Opened, block, muted, one_line};
-use crate::text::{Lookbehind, Place, around, contains_any, starts_with_any, strip_any};
+use crate::text::{Lookbehind, Place, contains_any, split_once, starts_with_any, strip_any};
 
 const MAVEN: Tool = Tool::new("maven", Language::Java, Category::Build);
 const SUREFIRE: Tool = Tool::new("junit", Language::Java, Category::Test);
@@ -78,7 +78,7 @@ fn open(line: &str, _: &Lookbehind) -> Opened {
 
 /// `/src/A.java:[7,21] cannot find symbol`.
 fn compiler_error(text: &str) -> Option<Finding> {
-    let (file, rest) = around(text, ":[")?;
+    let (file, rest) = split_once(text, ":[")?;
     let (numbers, message) = rest.split_once("] ")?;
     let (line, column) = numbers.split_once(',').unwrap_or((numbers, ""));
     let place = Place { column: column.parse().ok(), ..Place::on_line(file, line) };
@@ -119,6 +119,6 @@ fn verdict(text: &str) -> &str {
     let text = text.trim_end_matches("-> [Help 1]").trim();
     let is_goal =
         starts_with_any(text, &["Failed to execute goal"]) && contains_any(text, &[" on project "]);
-    let reason = around(text, " on project ").and_then(|(_, rest)| rest.split_once(':'));
+    let reason = split_once(text, " on project ").and_then(|(_, rest)| rest.split_once(':'));
     reason.filter(|(_, reason)| is_goal && !reason.is_empty()).map_or(text, |(_, it)| it.trim())
 }

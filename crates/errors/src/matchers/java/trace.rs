@@ -5,7 +5,8 @@ use crate::card::{Category, Cause, Language, Location};
 use crate::finding::{Finding, Tool, Weight};
 use crate::matchers::{Block, Emit, Flow, Matcher, Opened, log};
 use crate::text::{
-    Lookbehind, around, contains_any, indent, is_cut_mark, is_log_entry, starts_with_any, strip_any,
+    Lookbehind, contains_any, indent, is_cut_mark, is_log_entry, split_once, starts_with_any,
+    strip_any,
 };
 
 pub(super) const JAVA: Tool = Tool::new("java", Language::Java, Category::Runtime);
@@ -203,10 +204,12 @@ impl Trace {
                     && jar.file.split('/').take(2).eq(location.file.split('/').take(2))
             };
             let location = self.in_jar.take_if(is_module).unwrap_or(location);
-            (self.finding.location, self.located) = (Some(location), true);
+            self.finding.location = Some(location);
+            self.located = true;
             self.may_be_library = frame.may_be_library();
         } else if !self.in_jar_is_current {
-            (self.in_jar, self.in_jar_is_current) = (Some(location), true);
+            self.in_jar = Some(location);
+            self.in_jar_is_current = true;
         }
     }
 }
@@ -227,7 +230,9 @@ impl Block for Trace {
                 self.finding.caused_by(
                     expected_throwable(cause).unwrap_or_else(|| Cause::new(None, cause)),
                 );
-                (self.framed, self.located, self.in_jar_is_current) = (false, false, false);
+                self.framed = false;
+                self.located = false;
+                self.in_jar_is_current = false;
                 self.suppressed = None;
             }
         } else if text.starts_with("Suppressed: ") {
@@ -256,7 +261,8 @@ impl Block for Trace {
     }
 
     fn cut(&mut self) -> Flow {
-        (self.framed, self.is_cut) = (true, true);
+        self.framed = true;
+        self.is_cut = true;
         Flow::Take
     }
 
@@ -264,7 +270,7 @@ impl Block for Trace {
         let Self { mut finding, in_jar, is_cut, .. } = *self;
         finding.locate(in_jar);
         // Spring repeats the chain in the message, which is all there is if the rest was cut off.
-        while let Some(nested) = around(&finding.root.message, "nested exception is ")
+        while let Some(nested) = split_once(&finding.root.message, "nested exception is ")
             .and_then(|(_, nested)| throwable(nested))
         {
             finding.caused_by(nested);

@@ -3,7 +3,7 @@
 use super::stack::{error_heading, frame, heading, own_place};
 use crate::card::{Category, Cause, Language};
 use crate::finding::{Finding, Tool};
-use crate::lane::findings_in;
+use crate::matchers::lane::findings_in;
 use crate::matchers::signs::{Scope, Sign, SignRule, Speaker};
 use crate::matchers::{Block, Emit, Flow, Matcher, Opened, muted, take_if, typescript};
 use crate::text::{Lookbehind, indent, is_blank_or_indented, is_code_frame, starts_with_any};
@@ -91,7 +91,8 @@ impl Block for Failure {
             if !self.located
                 && let Some(location) = own_place(call)
             {
-                (self.finding.location, self.located) = (Some(location), true);
+                self.finding.location = Some(location);
+                self.located = true;
             }
         } else if is_code_frame(text) {
             self.quoted = true;
@@ -99,7 +100,8 @@ impl Block for Failure {
             self.expects_cause = true;
         } else if std::mem::take(&mut self.expects_cause) {
             self.finding.caused_by(heading(text).unwrap_or_else(|| Cause::new(None, text)));
-            (self.quoted, self.located) = (false, false);
+            self.quoted = false;
+            self.located = false;
         } else if let Some(error) = error_heading(text).filter(|_| {
             // Jest puts a page of advice before a syntax error.
             root.message.is_empty() || root.message.starts_with("Jest encountered")
@@ -107,7 +109,8 @@ impl Block for Failure {
             self.finding.location =
                 typescript::vite::place_in_message(&error.message).or(self.finding.location.take());
             self.located = self.finding.location.is_some();
-            (*root, self.quoted) = (error, false);
+            *root = error;
+            self.quoted = false;
         } else if let Some(place) = crate::text::Place::parse(text)
             .filter(|it| it.is_source() && root.message.starts_with("Jest encountered"))
         {

@@ -4,7 +4,7 @@ use super::stack::{error_heading, heading, own_place};
 use super::trace::Trace;
 use crate::card::{Category, Cause, Language, Location};
 use crate::finding::{Finding, Tool, Weight};
-use crate::lane::findings_in;
+use crate::matchers::lane::findings_in;
 use crate::matchers::signs::{Scope, Sign, SignRule, Speaker};
 use crate::matchers::{Block, Emit, Flow, Matcher, Opened, block, muted, take_if};
 use crate::text::{Lookbehind, Place, indent};
@@ -97,7 +97,9 @@ impl Block for Spec {
 /// `not ok 1 - name` and the YAML under it.
 fn tap(test: &str, behind: &Lookbehind) -> Opened {
     let crash = crash_above(behind);
-    let (mut key, mut margin, mut declared) = (String::new(), None, None);
+    let mut key = String::new();
+    let mut margin = None;
+    let mut declared = None;
     let mut is_parent = false;
     block(Finding::new(TOOL, None, "").in_test(test), move |finding, line| {
         let text = line.trim_ascii_start();

@@ -27,7 +27,8 @@ fn open(line: &str, _: &Lookbehind) -> Opened {
             );
             // In a workspace npm words a missing script as a failed one.
             if text.starts_with("Missing script") {
-                (is_script, finding.weight) = (false, Weight::Certain);
+                is_script = false;
+                finding.weight = Weight::Certain;
             }
             read_npm(finding, text, is_script);
             if text.ends_with(".log") { Flow::Last } else { Flow::Take }
@@ -61,7 +62,8 @@ fn read_npm(finding: &mut Finding, text: &str, is_script: bool) {
         "npm run",
     ];
     if is_script && finding.weight == Weight::Certain {
-        (finding.weight, finding.root) = (Weight::Suspect, crate::card::Cause::default());
+        finding.weight = Weight::Suspect;
+        finding.root = crate::card::Cause::default();
     }
     if let Some(code) = text.strip_prefix("code ") {
         if code.starts_with('E') && !is_script {

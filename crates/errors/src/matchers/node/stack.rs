@@ -1,7 +1,7 @@
 //! The lines of a JavaScript stack trace, as V8 and the test runners print them.
 
 use crate::card::{Cause, Location};
-use crate::text::{Place, around, starts_with_any, strip_any};
+use crate::text::{Place, split_once, starts_with_any, strip_any};
 
 /// What Deno and Node's REPL put before an error.
 const UNCAUGHT: &[&str] = &["error: Uncaught (in promise) ", "error: Uncaught ", "Uncaught "];
@@ -13,7 +13,7 @@ const OLD_CORE: &[&str] =
 pub(in crate::matchers) fn frame(line: &str) -> Option<&str> {
     let call = line.trim_ascii_start().strip_prefix("at ")?;
     let call = call.strip_suffix(" {").or(call.strip_suffix(',')).unwrap_or(call);
-    let is_frame = call.ends_with(')') && around(call, " (").is_some()
+    let is_frame = call.ends_with(')') && split_once(call, " (").is_some()
         || call.ends_with("<anonymous>")
         || call.contains(':') && call.ends_with(|c: char| c.is_ascii_digit());
     // Rust's backtraces say `at` too.
@@ -24,7 +24,7 @@ pub(in crate::matchers) fn frame(line: &str) -> Option<&str> {
 /// The project's own place in `name (path:1:2)` or `path:1:2`.
 pub(in crate::matchers) fn own_place(call: &str) -> Option<Location> {
     let place = match call.strip_suffix(')') {
-        Some(inner) => around(inner, " (")?.1,
+        Some(inner) => split_once(inner, " (")?.1,
         None => call.strip_prefix("async ").unwrap_or(call),
     };
     if place.starts_with("node:") {
@@ -32,7 +32,7 @@ pub(in crate::matchers) fn own_place(call: &str) -> Option<Location> {
     }
     let mut place = Place::parse(place)?;
     if starts_with_any(place.file, &["webpack-internal:", "webpack:"]) {
-        place.file = around(place.file, "/./").map_or(place.file, |(_, file)| file);
+        place.file = split_once(place.file, "/./").map_or(place.file, |(_, file)| file);
     }
     // Loaders add a query to a module's address.
     place.file = place.file.split('?').next()?;
@@ -60,7 +60,8 @@ pub(in crate::matchers) fn heading(text: &str) -> Option<Cause> {
     let mut code = None;
     if let Some(coded) = rest.strip_prefix(" [") {
         let (inner, after) = coded.split_once(']')?;
-        (code, rest) = (Some(inner.to_owned()), after);
+        code = Some(inner.to_owned());
+        rest = after;
     }
     let message = rest.strip_prefix(':').or(rest.is_empty().then_some(""))?;
     let is_type = kind.starts_with(|c: char| c.is_ascii_uppercase()) || kind == "error"

@@ -5,8 +5,8 @@ use crate::card::{Category, Cause, Language, Location};
 use crate::finding::{Finding, Tool, Weight, omit_members};
 use crate::matchers::{Block, Emit, Flow, Matcher, Opened, log, typescript};
 use crate::text::{
-    Lookbehind, Place, around, contains_any, has_extension, indent, is_blank_or_indented,
-    is_code_frame, is_cut_mark, starts_with_any, strip_any,
+    Lookbehind, Place, contains_any, has_extension, indent, is_blank_or_indented, is_code_frame,
+    is_cut_mark, split_once, starts_with_any, strip_any,
 };
 
 pub(super) const NODE: Tool = Tool::new("node", Language::JavaScript, Category::Runtime);
@@ -153,10 +153,11 @@ impl Trace {
         if heading.starts_with("     ")
             && let Some(test) = nearest.strip_suffix(':')
         {
-            (finding.tool, finding.test) = (MOCHA, Some(test.to_owned()));
+            finding.tool = MOCHA;
+            finding.test = Some(test.to_owned());
             return (1, None);
         }
-        let said_before = finding.root.kind.as_deref().and_then(|kind| around(heading, kind));
+        let said_before = finding.root.kind.as_deref().and_then(|kind| split_once(heading, kind));
         if said_before.is_some_and(|(before, _)| log::is_warning(&before.replace("warn", "WARN")))
             || nearest.starts_with("err: {")
             || above.iter().take_while(|it| !it.is_empty()).any(|it| it.starts_with("WARNING in "))
@@ -164,7 +165,8 @@ impl Trace {
             finding.weight = Weight::Suspect;
         }
         // Next gives the place in the source above frames that are in the compiled code.
-        if let Some((place, _)) = nearest.strip_prefix("⨯ ").and_then(|it| around(it, " @ ")) {
+        if let Some((place, _)) = nearest.strip_prefix("⨯ ").and_then(|it| split_once(it, " @ "))
+        {
             finding.location = Place::parse(place).and_then(Place::own);
             return (1, None);
         }
@@ -251,7 +253,8 @@ impl Trace {
                 parent = outer.parent;
             }
             let top = &self.errors[0].finding;
-            (finding.test, finding.weight) = (top.test.clone(), top.weight);
+            finding.test = top.test.clone();
+            finding.weight = top.weight;
             roots.push(finding);
         }
         omit_members(&mut roots, self.omitted);
@@ -261,7 +264,8 @@ impl Trace {
 
 impl Block for Trace {
     fn push(&mut self, line: &str) -> Flow {
-        let (text, indent) = (line.trim_ascii_start(), indent(line));
+        let text = line.trim_ascii_start();
+        let indent = indent(line);
         if let Some(call) = frame(text) {
             let top_indent = self.errors[0].indent;
             let node = &mut self.errors[self.current];
@@ -310,7 +314,9 @@ impl Block for Trace {
     fn finish(mut self: Box<Self>, emit: Emit) {
         let thrown_at = self.thrown_at.take();
         for mut finding in self.roots() {
-            if let Some((_, reason)) = around(&finding.root.message, "The promise rejected with") {
+            if let Some((_, reason)) =
+                split_once(&finding.root.message, "The promise rejected with")
+            {
                 finding.root.message = format!("A promise rejected with{reason}");
             }
             if finding.root.message.is_empty() {
@@ -328,7 +334,7 @@ impl Block for Trace {
             if contains_any(finding.root.headline(), &repeats) {
                 finding.weight = Weight::Verdict;
             }
-            let importer = around(message, " imported from ")
+            let importer = split_once(message, " imported from ")
                 .and_then(|(_, file)| Place::file(file.lines().next()?).own());
             let in_message = typescript::vite::place_in_message(message);
             if finding.root.kind.as_deref() == Some("SyntaxError") && finding.wrappers.is_empty() {

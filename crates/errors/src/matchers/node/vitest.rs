@@ -6,7 +6,7 @@ use crate::finding::{Finding, Tool};
 use crate::matchers::signs::{Scope, Sign, SignRule, Speaker};
 use crate::matchers::{Block, Emit, Flow, Matcher, Opened, muted, take_if};
 use crate::text::{
-    Lookbehind, Place, around, contains_any, is_code_frame, starts_with_any, strip_any,
+    Lookbehind, Place, contains_any, is_code_frame, split_once, starts_with_any, strip_any,
 };
 
 const TOOL: Tool = Tool::new("vitest", Language::TypeScript, Category::Test);
@@ -77,22 +77,26 @@ impl Block for Failure {
             if !self.located
                 && let Some(location) = own_place(call)
             {
-                (self.finding.location, self.located) = (Some(location), true);
+                self.finding.location = Some(location);
+                self.located = true;
             }
         } else if let Some(cause) = text.strip_prefix("Caused by: ") {
             let cause = heading(cause).unwrap_or_else(|| Cause::new(None, cause));
             self.finding.caused_by(cause);
-            (self.quoted, self.located) = (false, false);
+            self.quoted = false;
+            self.located = false;
         } else if is_empty {
             self.finding.root = heading(text).unwrap_or_else(|| Cause::new(None, text));
         } else if let Some(place) = strip_any(text, &["File: ", "╭─["]) {
             self.finding.locate(Place::parse_or_file(place.trim_end_matches(']')).own());
-            (self.quoted, self.located) = (true, self.finding.location.is_some());
+            self.quoted = true;
+            self.located = self.finding.location.is_some();
         } else if text.starts_with('[') && self.finding.root.message.contains(" failed with ") {
             self.finding.root = Cause::new(None, text);
-        } else if let Some((place, message)) = around(text, ": ERROR: ") {
+        } else if let Some((place, message)) = split_once(text, ": ERROR: ") {
             self.finding.root = Cause::new(None, message);
-            (self.finding.location, self.located) = (Place::parse_or_file(place).own(), true);
+            self.finding.location = Place::parse_or_file(place).own();
+            self.located = true;
             self.quoted = true;
         } else if !self.quoted
             && !is_code_frame(text)

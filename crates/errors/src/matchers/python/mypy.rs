@@ -3,7 +3,7 @@
 use crate::card::{Category, Language};
 use crate::finding::{Finding, Tool};
 use crate::matchers::{Matcher, Opened, block, take_if, with_indented_detail};
-use crate::text::{Lookbehind, Place, around, has_extension, is_blank_or_indented};
+use crate::text::{Lookbehind, Place, has_extension, is_blank_or_indented, split_once};
 
 const MYPY: Tool = Tool::new("mypy", Language::Python, Category::Compile);
 const PYRIGHT: Tool = Tool::new("pyright", Language::Python, Category::Compile);
@@ -12,16 +12,16 @@ pub(in crate::matchers) const MATCHER: Matcher =
     Matcher { name: "python/mypy", priority: 134, triggers: &["rror"], signs: &[], open };
 
 fn open(line: &str, _: &Lookbehind) -> Opened {
-    around(line, ".py")?;
+    split_once(line, ".py")?;
     let python = |place| {
         Some(Place::parse_or_file(place)).filter(|it| has_extension(it.file, &["py", "pyi"]))
     };
-    if let Some((place, message)) = around(line, " - error: ") {
+    if let Some((place, message)) = split_once(line, " - error: ") {
         return with_indented_detail(
             Finding::new(PYRIGHT, None, message).at(python(place)?.location()),
         );
     }
-    let (place, said) = around(line, ": error: ")?;
+    let (place, said) = split_once(line, ": error: ")?;
     // `--show-error-end` adds a second line and column.
     let place = regex!(r"^.*?:[0-9]+:[0-9]+").find(place).map_or(place, |start| start.as_str());
     let coded = said.strip_suffix(']').and_then(|said| said.rsplit_once("  ["));

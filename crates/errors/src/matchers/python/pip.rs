@@ -4,7 +4,7 @@ use std::collections::VecDeque;
 
 use crate::card::{Category, Language};
 use crate::finding::{Finding, Tool};
-use crate::lane::findings_in;
+use crate::matchers::lane::findings_in;
 use crate::matchers::{Block, Emit, Flow, Matcher, Opened};
 use crate::text::{Lookbehind, clip, contains_any, indent, is_blank_or_indented};
 

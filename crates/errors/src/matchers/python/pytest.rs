@@ -6,8 +6,8 @@ use crate::finding::{Finding, Tool, Weight};
 use crate::matchers::signs::{Scope, Sign, SignRule, Speaker};
 use crate::matchers::{Block, Emit, Flow, Matcher, Opened, muted, one_line, take_if};
 use crate::text::{
-    Lookbehind, Place, around, has_extension, is_blank_or_indented, is_cut_mark, starts_with_any,
-    strip_any,
+    Lookbehind, Place, has_extension, is_blank_or_indented, is_cut_mark, split_once,
+    starts_with_any, strip_any,
 };
 
 const TOOL: Tool = Tool::new("pytest", Language::Python, Category::Test);
@@ -49,7 +49,8 @@ fn open(line: &str, behind: &Lookbehind) -> Opened {
         let phases = ["ERROR at setup of ", "ERROR at teardown of ", "ERROR collecting "];
         let test = strip_any(title, &phases).unwrap_or(title);
         let is_pytests = starts_with_any(title, &["test", "Test", "ERROR ", "[doctest] "]);
-        let (test, remark) = (Some(test.to_owned()), is_pytests.then(Cause::default));
+        let test = Some(test.to_owned());
+        let remark = is_pytests.then(Cause::default);
         return Some(Box::new(Failure { test, remark, ..Failure::default() }));
     }
     if line.starts_with("==") && line.contains("= warnings summary ") {
@@ -95,12 +96,12 @@ fn title(line: &str) -> Option<&str> {
 /// `FAILED tests/a.py::Class::test - Type: message`.
 fn summary(line: &str) -> Option<Finding> {
     let rest = strip_any(line, &["FAILED ", "ERROR "])?;
-    let (mut id, mut said) = around(rest, " - ")?;
+    let (mut id, mut said) = split_once(rest, " - ")?;
     // A parameter may hold a dash too.
     if id.contains('[') && !id.ends_with(']') {
-        (id, said) = around(rest, "] - ").map(|(id, said)| (&rest[..=id.len()], said))?;
+        (id, said) = split_once(rest, "] - ").map(|(id, said)| (&rest[..=id.len()], said))?;
     }
-    let (file, test) = around(id, "::").unwrap_or((id, id));
+    let (file, test) = split_once(id, "::").unwrap_or((id, id));
     // A log line may name its module in the same way.
     if !has_extension(file, &["py"]) || !id.contains("test") {
         return None;
@@ -153,7 +154,7 @@ impl Failure {
     /// Whether the line is `path.py:3: in name` before a frame, or `path.py:3: Type` after one.
     fn read_place(&mut self, line: &str) -> bool {
         let missing_fixture = || {
-            let (file, number) = around(line.strip_prefix("file ")?, ", line ")?;
+            let (file, number) = split_once(line.strip_prefix("file ")?, ", line ")?;
             Some(Place::on_line(file, number))
         };
         let place = Place::leading(line).map(|(place, _)| place).or_else(missing_fixture);
@@ -203,7 +204,8 @@ impl Block for Failure {
             self.read_error(text);
         } else if let Some(link) = Link::parse(line) {
             self.settle();
-            (self.chain.link, self.is_placed) = (Some(link), false);
+            self.chain.link = Some(link);
+            self.is_placed = false;
         } else if !line.is_empty() && !line.starts_with(['>', ' ']) {
             if !self.read_place(line) {
                 if let Some(remark) = self.remark.as_mut().filter(|_| self.location.is_none()) {
@@ -228,7 +230,8 @@ impl Block for Failure {
             return if self.is_placed { Flow::Last } else { Flow::Take };
         }
         // What follows may be another test's.
-        (self.test, self.remark) = (None, None);
+        self.test = None;
+        self.remark = None;
         Flow::Take
     }
 

@@ -3,7 +3,7 @@
 use crate::card::{Category, Language};
 use crate::finding::{Finding, Tool};
 use crate::matchers::{Matcher, Opened, block, one_line, take_if};
-use crate::text::{Lookbehind, Place, around, has_extension, is_code_frame, is_number};
+use crate::text::{Lookbehind, Place, has_extension, is_code_frame, is_number, split_once};
 
 const TOOL: Tool = Tool::new("ruff", Language::Python, Category::Compile);
 
@@ -32,7 +32,7 @@ fn open(line: &str, behind: &Lookbehind) -> Opened {
 
 /// `a.py:1:1: F401 'os' imported but unused`.
 fn concise(line: &str) -> Opened {
-    let (place, said) = around(line, ".py:").and_then(|_| Place::leading(line))?;
+    let (place, said) = split_once(line, ".py:").and_then(|_| Place::leading(line))?;
     let (code, message) = said.split_once(' ').filter(|_| place.column.is_some())?;
     let code = code.trim_end_matches(':');
     // Pylint's and pycodestyle's conventions and warnings have these letters.

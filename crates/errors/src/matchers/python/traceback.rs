@@ -5,7 +5,7 @@ use crate::finding::{Finding, Tool, Weight, omit_members};
 use crate::matchers::signs::{Scope, Sign, SignRule, Speaker};
 use crate::matchers::{Block, Emit, Flow, Matcher, Opened, log};
 use crate::text::{
-    Lookbehind, Place, around, contains_any, indent, is_log_entry, starts_with_any, strip_any,
+    Lookbehind, Place, contains_any, indent, is_log_entry, split_once, starts_with_any, strip_any,
 };
 
 pub(super) const PYTHON: Tool = Tool::new("python", Language::Python, Category::Runtime);
@@ -206,7 +206,9 @@ pub(super) struct Traceback {
 
 impl Traceback {
     pub(super) fn new(tool: Tool) -> Self {
-        let (top, nested, weight) = (Level::default(), Vec::new(), Weight::Certain);
+        let top = Level::default();
+        let nested = Vec::new();
+        let weight = Weight::Certain;
         Self {
             tool,
             test: None,
@@ -226,7 +228,8 @@ impl Traceback {
         if let Some(test) =
             test.filter(|_| nearest.starts_with("------") || nearest.contains("import test module"))
         {
-            (self.tool, self.test) = (UNITTEST, Some(test.to_owned()));
+            self.tool = UNITTEST;
+            self.test = Some(test.to_owned());
         } else if log::is_warning(nearest) {
             self.weight = Weight::Suspect;
         }
@@ -247,7 +250,8 @@ impl Traceback {
 
     /// A line of a group's drawing: `  | text`, or a rule such as `  +-+---- 1 ----`.
     fn push_drawn(&mut self, line: &str) -> Option<Flow> {
-        let (bars, drawn) = (indent(line), line.trim_ascii_start());
+        let bars = indent(line);
+        let drawn = line.trim_ascii_start();
         let depth = (bars.saturating_sub(self.margin) / 2).saturating_sub(1).min(16);
         if drawn.starts_with("+-") {
             let depth = (depth + usize::from(drawn.starts_with("+-+"))).max(1);
@@ -323,9 +327,9 @@ impl Block for Traceback {
 /// `  File "app.py", line 3, in main`. Loguru marks one with `>`.
 pub(super) fn frame(line: &str) -> Option<Place<'_>> {
     let rest = line.trim_start_matches([' ', '>']).strip_prefix("File \"")?;
-    let (file, rest) = around(rest, "\"")?;
+    let (file, rest) = split_once(rest, "\"")?;
     let rest = rest.strip_prefix(", line ")?;
-    let (number, function) = around(rest, ",").unwrap_or((rest, ""));
+    let (number, function) = split_once(rest, ",").unwrap_or((rest, ""));
     // Only Cython qualifies a function's name, and its path is from the machine that built it.
     Some(Place::on_line(
         if function.bytes().any(|byte| byte == b'.') { "<compiled>" } else { file },
@@ -340,18 +344,18 @@ fn is_rich_start(line: &str) -> bool {
 
 /// `│ /app/a.py:4 in main │`.
 fn rich_frame(line: &str) -> Option<Place<'_>> {
-    Place::parse(around(line.strip_prefix("│ ")?, " in ")?.0).filter(Place::is_source)
+    Place::parse(split_once(line.strip_prefix("│ ")?, " in ")?.0).filter(Place::is_source)
 }
 
 /// `File ~/app/a.py:3, in mean(rows)`.
 fn ipython_frame(line: &str) -> Option<Place<'_>> {
     let rest = line.strip_prefix("File ")?;
-    Place::parse(around(rest, ", in ").map_or(rest, |(place, _)| place))
+    Place::parse(split_once(rest, ", in ").map_or(rest, |(place, _)| place))
 }
 
 /// `module.Type: message`, or the type alone.
 pub(super) fn exception(text: &str) -> Option<Cause> {
-    let (kind, message) = around(text, ": ").unwrap_or((text.trim_end_matches(':'), ""));
+    let (kind, message) = split_once(text, ": ").unwrap_or((text.trim_end_matches(':'), ""));
     let name = kind.rsplit('.').next()?.trim_start_matches('_');
     let is_type = kind.chars().all(|c| c.is_alphanumeric() || matches!(c, '.' | '_' | '<' | '>'))
         && !kind.starts_with(|c: char| c.is_ascii_digit())

@@ -4,7 +4,9 @@ use crate::card::{Category, Cause, Language};
 use crate::finding::{Finding, Tool, Weight};
 use crate::matchers::signs::{Scope, Sign, SignRule, Speaker};
 use crate::matchers::{Flow, Matcher, Opened, block, one_line};
-use crate::text::{Lookbehind, Place, around, is_blank_or_indented, is_number, starts_with_any};
+use crate::text::{
+    Lookbehind, Place, is_blank_or_indented, is_number, split_once, starts_with_any,
+};
 
 const RUST: Tool = Tool::new("rust", Language::Rust, Category::Runtime);
 const TEST: Tool = Tool::new("cargo test", Language::Rust, Category::Test);
@@ -36,11 +38,11 @@ fn open(line: &str, behind: &Lookbehind) -> Opened {
         let finding = Finding::new(TEST, None, "test did not panic as expected").at(location);
         return one_line(finding.in_test(&test_above(behind).unwrap_or_default()));
     }
-    let (thread, rest) = around(text, "thread '")?.1.split_once('\'')?;
+    let (thread, rest) = split_once(text, "thread '")?.1.split_once('\'')?;
     if rest.ends_with("has overflowed its stack") {
         return one_line(Finding::new(RUST, Some("stack overflow"), text));
     }
-    let (_, said) = around(rest, " panicked at ")?;
+    let (_, said) = split_once(rest, " panicked at ")?;
     // Before Rust 1.73 the message came first, in quotes.
     let (message, place) = match said.strip_prefix('\'') {
         Some(quoted) => quoted.rsplit_once("', ").unwrap_or((quoted, "")),
@@ -64,7 +66,8 @@ fn open(line: &str, behind: &Lookbehind) -> Opened {
     } else if thread.contains("::") || above.ends_with(" stdout ----") {
         finding = Finding { tool: TEST, ..finding }.in_test(thread);
     }
-    let (mut in_backtrace, mut more) = (false, Vec::<String>::new());
+    let mut in_backtrace = false;
+    let mut more = Vec::<String>::new();
     block(finding, move |finding, line| {
         let text = line.trim_ascii_start();
         if quoted_lines_left > 0 {
@@ -142,7 +145,9 @@ fn returned(message: &str, behind: &Lookbehind) -> Opened {
     if let Some(test) = printed.find_map(|(_, line)| test_in(&line)) {
         finding = Finding { tool: TEST, ..finding }.in_test(&test);
     }
-    let (mut listing, mut in_backtrace, mut blanks) = (false, false, 0);
+    let mut listing = false;
+    let mut in_backtrace = false;
+    let mut blanks = 0;
     block(finding, move |finding, line| {
         let text = line.trim_ascii_start();
         blanks += usize::from(text.is_empty());
@@ -154,7 +159,8 @@ fn returned(message: &str, behind: &Lookbehind) -> Opened {
             finding.root = error;
         }
         if matches!(line, "Caused by:" | "Stack backtrace:") {
-            (listing, in_backtrace) = (true, line != "Caused by:");
+            listing = true;
+            in_backtrace = line != "Caused by:";
             if let Some(error) = error.take() {
                 finding.root = error;
             }

@@ -76,7 +76,9 @@ impl Block for Diagnostic {
             self.is_rust = true;
             finding.locate(Place::parse_or_file(place).own());
         } else if line == "Caused by:" {
-            (self.is_rust, self.expects_cause, finding.tool) = (true, true, CARGO);
+            self.is_rust = true;
+            self.expects_cause = true;
+            finding.tool = CARGO;
         } else if text.is_empty() {
             return Flow::Pass(1);
         } else if std::mem::take(&mut self.expects_cause) {

@@ -3,7 +3,7 @@
 use crate::card::{Category, Language};
 use crate::finding::{Finding, Tool};
 use crate::matchers::{Matcher, Opened, block, one_line, take_if};
-use crate::text::{Lookbehind, Place, around, is_blank_or_indented, is_number, strip_any};
+use crate::text::{Lookbehind, Place, is_blank_or_indented, is_number, split_once, strip_any};
 
 const TOOL: Tool = Tool::new("esbuild", Language::TypeScript, Category::Build);
 
@@ -19,7 +19,7 @@ fn open(line: &str, behind: &Lookbehind) -> Opened {
         return if was_logged { None } else { one_line(finding) };
     };
     // Angular reports its compiler's diagnostics through esbuild.
-    let coded = around(message, ": ")
+    let coded = split_once(message, ": ")
         .filter(|(code, _)| strip_any(code, &["TS", "NG"]).is_some_and(is_number));
     let finding = match coded {
         Some((code, message)) => Finding::new(TOOL, Some(code), message),
@@ -37,7 +37,7 @@ fn logged(line: &str) -> Option<&str> {
 
 /// `src/a.ts:3:2: ERROR: message`.
 pub(super) fn thrown(line: &str) -> Option<Finding> {
-    let (place, message) = around(line, ": ERROR: ")?;
+    let (place, message) = split_once(line, ": ERROR: ")?;
     let place = Place::parse(place).filter(Place::is_source)?;
     Some(Finding::new(TOOL, None, message).at(place.location()))
 }

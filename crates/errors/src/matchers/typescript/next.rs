@@ -47,14 +47,16 @@ fn open(line: &str, behind: &Lookbehind) -> Opened {
     if let Some((said, at)) = message.rfind(" (").map(|at| message.split_at(at))
         && let Some(at) = Place::parse(at).filter(|at| place.line.is_none() && at.column.is_some())
     {
-        (message, place) = (said, Place { file: place.file, ..at });
+        message = said;
+        place = Place { file: place.file, ..at };
     }
     let category = if line.starts_with("Type error") { Category::Compile } else { Category::Build };
     let mut finding = Finding::new(Tool { category, ..TOOL }, None, message).at(place.location());
     if path == above && is_among_warnings(behind) {
         finding.weight = Weight::Suspect;
     }
-    let (mut quoted, mut explained) = (false, false);
+    let mut quoted = false;
+    let mut explained = false;
     block(finding, move |finding, line| {
         let text = line.trim_ascii_start();
         if let Some(place) = strip_any(text, &[",-[", "╭─["]).and_then(|it| it.strip_suffix(']'))

@@ -4,7 +4,7 @@ use crate::card::{Category, Language};
 use crate::finding::{Finding, Tool};
 use crate::matchers::signs::{Scope, Sign, SignRule, Speaker};
 use crate::matchers::{Flow, Matcher, Opened, block};
-use crate::text::{Lookbehind, Place, around, is_blank_or_indented, is_number, strip_any};
+use crate::text::{Lookbehind, Place, is_blank_or_indented, is_number, split_once, strip_any};
 
 pub(super) const TOOL: Tool = Tool::new("tsc", Language::TypeScript, Category::Compile);
 
@@ -28,7 +28,7 @@ pub(in crate::matchers) const MATCHER: Matcher = Matcher {
 };
 
 fn open(line: &str, _: &Lookbehind) -> Opened {
-    let (before, rest) = around(line, "error TS")?;
+    let (before, rest) = split_once(line, "error TS")?;
     let (number, message) = rest.split_once(": ").filter(|(number, _)| is_number(number))?;
     let place = before.trim_end_matches([' ', '-', ':']).trim_ascii_start();
     // Angular and Maven put a word before the place.

@@ -8,8 +8,8 @@ use crate::matchers::node::stack::{error_heading, frame, own_place};
 use crate::matchers::signs::{Scope, Sign, SignRule, Speaker};
 use crate::matchers::{Block, Emit, Flow, Opened};
 use crate::text::{
-    Lookbehind, Place, around, contains_any, is_blank_or_indented, is_code_frame, starts_with_any,
-    strip_any,
+    Lookbehind, Place, contains_any, is_blank_or_indented, is_code_frame, split_once,
+    starts_with_any, strip_any,
 };
 
 const VITE: Tool = Tool::new("vite", Language::TypeScript, Category::Build);
@@ -70,7 +70,7 @@ fn open(line: &str, behind: &Lookbehind) -> Opened {
     let served = || {
         ["Internal server error: ", "Pre-transform error: "]
             .iter()
-            .find_map(|mark| around(text, mark))
+            .find_map(|mark| split_once(text, mark))
     };
     let said = if text == "error during build:" {
         ""
@@ -97,14 +97,15 @@ fn open(line: &str, behind: &Lookbehind) -> Opened {
 pub(in crate::matchers) fn place_in_message(message: &str) -> Option<Location> {
     let line =
         Some(message.lines().next()?.trim_end_matches(':')).filter(|line| line.ends_with(')'))?;
-    let (file, _) = around(line, ": ")?;
+    let (file, _) = split_once(line, ": ")?;
     let place = Place::parse(&line[line.rfind('(')?..])?;
     Some(Place { file, ..place }).filter(Place::is_source)?.own()
 }
 
 /// `src/a.scss 2:10  root stylesheet`.
 pub(super) fn sass_frame(text: &str) -> Option<Place<'_>> {
-    let (file, rest) = around(text, "ss ").map(|(stem, rest)| (&text[..stem.len() + 2], rest))?;
+    let (file, rest) =
+        split_once(text, "ss ").map(|(stem, rest)| (&text[..stem.len() + 2], rest))?;
     let (line, column) = rest.trim_ascii_start().split(' ').next()?.split_once(':')?;
     let place = Place { column: Some(column.parse().ok()?), ..Place::on_line(file, line) };
     place.is_source().then_some(place)
@@ -195,7 +196,8 @@ impl Block for Report {
             self.quoted = true;
         } else if let Some(call) = frame(text) {
             last.locate(own_place(call));
-            (self.quoted, self.in_properties) = (true, text.ends_with('{'));
+            self.quoted = true;
+            self.in_properties = text.ends_with('{');
         } else if is_code_frame(text)
             || regex!(r"^(?:[0-9]+:(?: |$)|─|Plugin: |https://)").is_match(text)
         {

@@ -3,7 +3,7 @@
 use super::webpack::TOOL;
 use crate::finding::Finding;
 use crate::matchers::{Flow, Matcher, Opened, block};
-use crate::text::{Lookbehind, Place, around, starts_with_any};
+use crate::text::{Lookbehind, Place, split_once, starts_with_any};
 
 pub(in crate::matchers) const MATCHER: Matcher = Matcher {
     name: "typescript/vue_cli",
@@ -20,7 +20,8 @@ fn open(line: &str, _: &Lookbehind) -> Opened {
         return None;
     }
     block(Finding::new(TOOL, None, ""), |finding, line| {
-        let Some((module, importers)) = line.strip_prefix("* ").and_then(|it| around(it, " in "))
+        let Some((module, importers)) =
+            line.strip_prefix("* ").and_then(|it| split_once(it, " in "))
         else {
             return if line.is_empty() { Flow::Take } else { Flow::End };
         };

@@ -8,7 +8,7 @@ use crate::matchers::node::stack::{error_heading, frame};
 use crate::matchers::signs::{Scope, Sign, SignRule, Speaker};
 use crate::matchers::{Flow, Opened, block};
 use crate::text::{
-    Lookbehind, Place, around, is_blank_or_indented, is_code_frame, starts_with_any, strip_any,
+    Lookbehind, Place, is_blank_or_indented, is_code_frame, split_once, starts_with_any, strip_any,
 };
 
 pub(super) const TOOL: Tool = Tool::new("webpack", Language::TypeScript, Category::Build);
@@ -46,7 +46,8 @@ fn open(line: &str, _: &Lookbehind) -> Opened {
     }
     let location = Some(place).filter(Place::is_source).and_then(Place::location);
     let is_lint = file == "[eslint]";
-    let (mut blanks, mut in_message) = (0, true);
+    let mut blanks = 0;
+    let mut in_message = true;
     block(Finding::new(TOOL, None, "").at(location), move |finding, line| {
         let text = line.trim_ascii_start();
         blanks = if text.is_empty() { blanks + 1 } else { 0 };
@@ -86,10 +87,11 @@ fn read_heading(finding: &mut Finding, text: &str) {
     {
         return;
     }
-    let coded = around(text, ": ")
+    let coded = split_once(text, ": ")
         .filter(|(code, _)| code.strip_prefix("TS").is_some_and(crate::text::is_number));
     if let Some((code, message)) = coded {
-        (finding.tool, finding.root) = (tsc::TOOL, Cause::new(Some(code), message));
+        finding.tool = tsc::TOOL;
+        finding.root = Cause::new(Some(code), message);
         return;
     }
     finding.root = error_heading(text).unwrap_or_else(|| Cause::new(None, text));
@@ -100,14 +102,15 @@ fn read_heading(finding: &mut Finding, text: &str) {
 
 /// The ESLint plugin lists a file, then `Line 12:7:  message` for each problem in it.
 fn read_lint(finding: &mut Finding, text: &str) {
-    let Some((numbers, message)) = text.strip_prefix("Line ").and_then(|it| around(it, ": "))
+    let Some((numbers, message)) = text.strip_prefix("Line ").and_then(|it| split_once(it, ": "))
     else {
         return finding
             .locate(Some(Place::file(text)).filter(Place::is_source).and_then(Place::own));
     };
     if let Some(location) = finding.location.as_mut().filter(|it| it.line.is_none()) {
         let mut numbers = numbers.split(':').map(|number| number.parse().ok());
-        (location.line, location.column) = (numbers.next().flatten(), numbers.next().flatten());
+        location.line = numbers.next().flatten();
+        location.column = numbers.next().flatten();
     }
     finding.root.add(message);
 }

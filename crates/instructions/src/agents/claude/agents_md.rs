@@ -55,8 +55,10 @@ impl Session<'_> {
     }
 
     pub(super) fn agents_md_on_demand(&mut self, below: &[&Path], file: &Path) -> Vec<Loaded> {
-        let (mut loader, mut claude_loader) = (self.loader(true), self.loader(false));
-        let (mut files, mut claude_files) = (Vec::new(), Vec::new());
+        let mut loader = self.loader(true);
+        let mut claude_loader = self.loader(false);
+        let mut files = Vec::new();
+        let mut claude_files = Vec::new();
         for dir in below {
             let slots = self.files_of(dir);
             claude_files.extend(

@@ -62,7 +62,7 @@ pub(super) struct Document {
 
 impl Document {
     pub(super) fn of(start: Start, path: &Path, content: &Content) -> Rc<Self> {
-        start.workspace.caches.claude.documents.get(path, || {
+        start.workspace.caches.get(path, || {
             let document = Self::parse(&content.bytes);
             let held = document.held_bytes();
             (Rc::new(document), held)

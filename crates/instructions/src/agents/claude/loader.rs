@@ -221,7 +221,8 @@ impl<'a> Loader<'a> {
     }
 
     fn note_limit(&mut self, path: &Path, limit: usize, what: &str) {
-        let (limit, name) = (text::grouped(limit as u64), self.start.name(path));
+        let limit = text::grouped(limit as u64);
+        let name = self.start.name(path);
         let message = format!("only the first {limit} {what} {name} were looked at");
         self.notes.push(Diagnostic::new(Code::LimitReached, message).at(path, None));
     }
@@ -247,7 +248,8 @@ impl<'a> Loader<'a> {
         if document.mentions.len() == MAX_MENTIONS {
             self.note_limit(path, MAX_MENTIONS, "imports of");
         }
-        let (label, head) = (label.to_owned(), route.head.to_owned());
+        let label = label.to_owned();
+        let head = route.head.to_owned();
         found.push(Loaded {
             source,
             label,

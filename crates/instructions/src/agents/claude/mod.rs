@@ -18,15 +18,13 @@ mod transcript;
 
 use std::collections::HashSet;
 use std::path::{Path, PathBuf};
-use std::rc::Rc;
 
-use crate::agents::{Advice, Agent, Descriptor};
+use crate::agent::Agent;
+use crate::agents::{Advice, Descriptor};
 use crate::codes::{Code, Reason};
-use crate::files::Cache;
 use crate::report::{AgentReport, Diagnostic, Skipped, Source};
 use crate::start::Start;
 use crate::{git, paths, text};
-use document::Document;
 pub(crate) use document::{imports_of, scope_of};
 use loader::{Loaded, Loader, Origin};
 pub(crate) use repairs::repair;
@@ -71,13 +69,6 @@ const MANAGED_DIR: &str = if cfg!(target_os = "macos") {
 /// A file that is added on demand is cut after this many characters.
 const ON_DEMAND_CHARS: usize = 150_000;
 const NO_ATTACHMENTS: &str = "CLAUDE_CODE_DISABLE_ATTACHMENTS is set, so no skill is listed and nothing loads after the start";
-
-/// Files that have been parsed already.
-#[derive(Default)]
-pub(crate) struct Parsed {
-    documents: Cache<Rc<Document>>,
-    settings: settings::Parsed,
-}
 
 fn predict(start: Start) -> Result<AgentReport, Diagnostic> {
     let mut report = AgentReport::predicted(Agent::Claude);

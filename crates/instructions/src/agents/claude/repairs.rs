@@ -4,10 +4,10 @@ use std::path::Path;
 
 use super::front_matter::{self as rule, FOREIGN_KEYS};
 use crate::agents::definitions::{self, SKILL_FILE};
-use crate::check::Repair;
 use crate::codes::{Code, Level};
 use crate::front_matter::{self, FrontMatter};
 use crate::paths;
+use crate::repair::Repair;
 use crate::report::Finding;
 use crate::start::Start;
 

@@ -13,9 +13,9 @@ use serde_json::value::RawValue;
 
 use super::denials::Denials;
 use super::{Directories, MANAGED_DIR};
-use crate::agents::Agent;
+use crate::agent::Agent;
 use crate::codes::Code;
-use crate::files::{Cache, MAX_CONFIG_BYTES, MAX_WHOLE_BYTES};
+use crate::files::{MAX_CONFIG_BYTES, MAX_WHOLE_BYTES};
 use crate::glob::{self, Dialect, Glob, PatternBudget};
 use crate::report::{AgentReport, Diagnostic};
 use crate::start::Start;
@@ -25,13 +25,6 @@ use crate::{paths, text};
 const MAX_RANGE: usize = 100;
 
 type Outcome<T> = Option<Result<Rc<T>, (Option<usize>, String)>>;
-
-/// Files that have been parsed already.
-#[derive(Default)]
-pub(super) struct Parsed {
-    layers: Cache<Outcome<Layer>>,
-    states: Cache<Outcome<State>>,
-}
 
 #[derive(Default, Deserialize)]
 #[serde(default, rename_all = "camelCase")]
@@ -274,7 +267,8 @@ fn brace_choices(inside: &str) -> Option<Vec<String>> {
         return Some(inside.split(',').map(str::to_owned).collect());
     }
     let (low, high) = inside.split_once("..")?;
-    let (low, high) = (low.parse::<char>().ok()?, high.parse::<char>().ok()?);
+    let low = low.parse::<char>().ok()?;
+    let high = high.parse::<char>().ok()?;
     Some((low..=high).take(MAX_RANGE).map(String::from).collect())
 }
 
@@ -293,7 +287,7 @@ fn layer(
             .at(path, line),
         );
     };
-    let outcome = parsed(start, &start.workspace.caches.claude.settings.layers, path);
+    let outcome = parsed::<Layer>(start, path);
     let layer = outcome.and_then(|layer| layer.map_err(broken).ok());
     Ok(layer.inspect(|layer| drop(layer.folder.set(paths::parent(path).to_owned()))))
 }
@@ -326,18 +320,14 @@ fn allows_external(start: Start, place: &Directories) -> Result<bool, Diagnostic
     };
     let path = dir.join(".claude.json");
     start.check_config_size(&path, MAX_WHOLE_BYTES)?;
-    let Some(state) = parsed(start, &start.workspace.caches.claude.settings.states, &path) else {
+    let Some(state) = parsed::<State>(start, &path) else {
         return Ok(false);
     };
     let state = state.map_err(|(line, cause)| start.refusal(Agent::Claude, &path, line, cause))?;
     Ok(state.approved.contains(&paths::slashed(&place.main)))
 }
 
-fn parsed<T: Default + DeserializeOwned>(
-    start: Start,
-    memo: &Cache<Outcome<T>>,
-    path: &Path,
-) -> Outcome<T> {
+fn parsed<T: Default + DeserializeOwned + 'static>(start: Start, path: &Path) -> Outcome<T> {
     let parse = |bytes: Vec<u8>| {
         let text = String::from_utf8_lossy(text::without_bom(&bytes));
         if text.trim().is_empty() {
@@ -349,7 +339,7 @@ fn parsed<T: Default + DeserializeOwned>(
             (Some(error.line()), format!("line {} {what}", error.line()))
         })
     };
-    memo.get(path, || {
+    start.workspace.caches.get(path, || {
         (
             start
                 .files

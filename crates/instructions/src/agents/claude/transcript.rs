@@ -8,7 +8,7 @@ use serde_json::value::RawValue;
 
 use super::Directories;
 use super::document::Document;
-use crate::agents::Agent;
+use crate::agent::Agent;
 use crate::agents::observed;
 use crate::agents::records::{self, LineError, RecordParser};
 use crate::codes::Reason;
@@ -223,7 +223,8 @@ fn source(start: Start, path: &Path, recorded: &str) -> Source {
         .and_then(Result::ok)
         .map(|content| (Document::of(start, path, &content), content));
     let same = now.filter(|(document, _)| {
-        let (now, then) = (text::js_trim(&document.text).replace('\r', ""), kept.replace('\r', ""));
+        let now = text::js_trim(&document.text).replace('\r', "");
+        let then = kept.replace('\r', "");
         if beginning.is_some() { now.starts_with(&then) } else { now == then }
     });
     let source = match &same {

@@ -9,9 +9,9 @@ use serde::Deserialize;
 use serde::de::IgnoredAny;
 
 use super::NAMES;
-use crate::agents::Agent;
+use crate::agent::Agent;
 use crate::codes::Code;
-use crate::files::{Cache, MAX_CONFIG_BYTES};
+use crate::files::MAX_CONFIG_BYTES;
 use crate::report::{AgentReport, Diagnostic};
 use crate::start::Start;
 use crate::{git, paths, text};
@@ -21,9 +21,6 @@ pub(super) const DEFAULT_MAX_BYTES: u64 = 32_768;
 const SYSTEM_CONFIG: &str = "/etc/codex/config.toml";
 /// Above every other layer, according to the vendor's docs.
 const MANAGED_CONFIG: &str = "/etc/codex/managed_config.toml";
-
-/// Layers that have been parsed already.
-pub(crate) type Parsed = Cache<Option<Result<Rc<Layer>, Flaw>>>;
 
 #[derive(Clone)]
 pub(crate) struct Flaw {
@@ -233,7 +230,7 @@ fn policy_layer(
 
 fn layer(start: Start, path: &Path) -> Result<Option<Rc<Layer>>, Diagnostic> {
     start.check_config_size(path, MAX_CONFIG_BYTES)?;
-    let parsed = start.workspace.caches.codex.get(path, || match start.files.read_config(path) {
+    let parsed = start.workspace.caches.get(path, || match start.files.read_config(path) {
         None => (None, 0),
         Some(Err(fault)) => (Some(Err(Flaw { line: None, cause: fault.to_string() })), 0),
         Some(Ok(bytes)) => (

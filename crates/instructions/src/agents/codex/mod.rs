@@ -8,9 +8,8 @@ mod rollout;
 use std::path::{Path, PathBuf};
 use std::rc::Rc;
 
-pub(crate) use config::Parsed;
-
-use crate::agents::{Advice, Agent, Descriptor};
+use crate::agent::Agent;
+use crate::agents::{Advice, Descriptor};
 use crate::codes::{Code, Level, Reason};
 use crate::files::{Content, MAX_READ_BYTES, ReadError};
 use crate::paths;
@@ -160,7 +159,8 @@ type Winners = Vec<(PathBuf, Rc<Content>)>;
 
 /// Each directory's file, root first, and a candidate whose fault makes Codex give up on them all.
 fn winners(start: Start, config: &Config, report: &mut AgentReport) -> (Winners, Option<PathBuf>) {
-    let (mut winners, mut broken) = (Winners::new(), None);
+    let mut winners = Winners::new();
+    let mut broken = None;
     for dir in paths::chain(&config.root, start.cwd) {
         let mut winner: Option<PathBuf> = None;
         for path in config.names().map(|name| dir.join(name)) {
@@ -203,7 +203,8 @@ fn shadow(start: Start, path: &Path, winner: &Path, report: &mut AgentReport) {
     let detail =
         format!("Codex takes one file per directory, and {} comes first", start.name(winner));
     let text = |path| start.files.content(path).map(|it| it.text().trim().to_owned());
-    let (hidden, shown) = (text(path).unwrap_or_default(), text(winner).unwrap_or_default());
+    let hidden = text(path).unwrap_or_default();
+    let shown = text(winner).unwrap_or_default();
     // An override with text of its own may be meant to replace the file.
     let level = if shown.is_empty() { Level::Error } else { Level::Warning };
     let is_hidden = path.ends_with("AGENTS.md") && !shown.contains(&hidden);

@@ -11,7 +11,7 @@ use serde_json::Value;
 use serde_json::value::RawValue;
 
 use super::{NAMES, config};
-use crate::agents::Agent;
+use crate::agent::Agent;
 use crate::agents::observed;
 use crate::agents::records::{self, LineError, RecordParser};
 use crate::codes::{Code, Reason};

@@ -6,8 +6,9 @@ use std::time::SystemTime;
 
 use serde_json::Value;
 
+use crate::agent::Agent;
+use crate::agents::observed;
 use crate::agents::records::{self, LineError, RecordParser};
-use crate::agents::{Agent, observed};
 use crate::codes::{Code, Reason};
 use crate::report::{AgentReport, Diagnostic, Run, Source};
 use crate::request::Records;

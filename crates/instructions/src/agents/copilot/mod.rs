@@ -9,7 +9,8 @@ mod rules;
 use std::path::{Path, PathBuf};
 
 use super::expansion::{self, Expansion, Mention};
-use crate::agents::{Advice, Agent, Descriptor};
+use crate::agent::Agent;
+use crate::agents::{Advice, Descriptor};
 use crate::codes::Reason;
 use crate::report::{AgentReport, Diagnostic, Skipped, Source};
 use crate::start::Start;

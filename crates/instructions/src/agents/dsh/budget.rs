@@ -62,7 +62,8 @@ pub(super) fn fit(files: &[Section], limit: u64, framing: Framing) -> Fit {
         if size(0) > limit {
             continue;
         }
-        let (mut fits, mut too_long) = (0, last.text.len() + 1);
+        let mut fits = 0;
+        let mut too_long = last.text.len() + 1;
         while too_long - fits > 1 {
             let middle = fits.midpoint(too_long);
             if size(last.text.floor_char_boundary(middle)) <= limit {

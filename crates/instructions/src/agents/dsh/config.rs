@@ -2,7 +2,7 @@
 
 use std::path::Path;
 
-use crate::agents::Agent;
+use crate::agent::Agent;
 use crate::codes::Code;
 use crate::files::MAX_CONFIG_BYTES;
 use crate::files::MAX_READ_BYTES;
@@ -43,7 +43,8 @@ impl Config {
         }
         let patch_files = [profile.join(PATCH_FILE), home.join(PATCH_FILE)];
         // A patch replaces each key that it has, so only the last `config:` counts, whole.
-        let (mut config, mut disabled) = (None, None);
+        let mut config = None;
+        let mut disabled = None;
         for path in &patch_files {
             for patch in patches(start, path)? {
                 config = patch.get("config").map(|value| (path, value.clone())).or(config);

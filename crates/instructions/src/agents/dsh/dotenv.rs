@@ -3,7 +3,7 @@
 
 use std::path::Path;
 
-use crate::agents::Agent;
+use crate::agent::Agent;
 use crate::report::Diagnostic;
 use crate::start::Start;
 

@@ -10,9 +10,8 @@ mod skills;
 use std::path::{Path, PathBuf};
 use std::rc::Rc;
 
-pub use provenance::{Action, Change, Provenance};
-
-use crate::agents::{Advice, Agent, Descriptor};
+use crate::agent::Agent;
+use crate::agents::{Advice, Descriptor};
 use crate::codes::Reason;
 use crate::files::{Content, ReadError};
 use crate::report::{AgentReport, Budget, Diagnostic, Skipped, Source};
@@ -156,7 +155,8 @@ impl Session<'_> {
 
     /// What a directory adds. Unlike at the start, one unreadable file spoils the whole directory.
     fn on_demand(&mut self, dir: &Path, file: &Path) -> Vec<Candidate> {
-        let (mut group, mut spoiler) = (Vec::new(), None);
+        let mut group = Vec::new();
+        let mut spoiler = None;
         for path in self.config.names.iter().map(|name| dir.join(name)) {
             self.report.skipped.retain(|skipped| skipped.path != path);
             let detail = "DSH adds the directories that lead to a file when it reads that file";

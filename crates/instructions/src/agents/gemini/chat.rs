@@ -7,8 +7,9 @@ use std::time::SystemTime;
 use serde_json::Value;
 
 use super::settings;
+use crate::agent::Agent;
+use crate::agents::observed;
 use crate::agents::records::{self, LineError, RecordParser};
-use crate::agents::{Agent, observed};
 use crate::codes::Reason;
 use crate::report::{AgentReport, Run, Source};
 use crate::request::Records;

@@ -5,7 +5,8 @@ use std::path::{Path, PathBuf};
 use globset::Glob;
 
 use super::{home, reads_project, upward};
-use crate::agents::{Agent, jsonc};
+use crate::agent::Agent;
+use crate::agents::jsonc;
 use crate::codes::Code;
 use crate::paths;
 use crate::report::{AgentReport, Diagnostic};

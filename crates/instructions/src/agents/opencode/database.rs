@@ -6,7 +6,8 @@ use std::time::{Duration, SystemTime};
 use rusqlite::{Connection, OpenFlags, OptionalExtension};
 use serde_json::Value;
 
-use crate::agents::{Agent, jsonc, observed, records};
+use crate::agent::Agent;
+use crate::agents::{jsonc, observed, records};
 use crate::report::{AgentReport, Run};
 use crate::request::Records;
 use crate::start::Start;

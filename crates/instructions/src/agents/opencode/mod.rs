@@ -8,7 +8,8 @@ mod definitions;
 use std::path::{Path, PathBuf};
 
 use super::expansion;
-use crate::agents::{Advice, Agent, Descriptor};
+use crate::agent::Agent;
+use crate::agents::{Advice, Descriptor};
 use crate::codes::Reason;
 use crate::report::{AgentReport, Diagnostic, Source};
 use crate::start::Start;

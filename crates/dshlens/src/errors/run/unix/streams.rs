@@ -32,7 +32,8 @@ pub(super) struct Output {
 
 impl Streams {
     pub(super) fn open(is_shell: bool) -> io::Result<Self> {
-        let (stdout, stderr) = (io::stdout(), io::stderr());
+        let stdout = io::stdout();
+        let stderr = io::stderr();
         // One stream keeps the order of the two.
         let is_merged = is_same_file(stdout.as_fd(), stderr.as_fd())?;
         let has_own_session = is_shell && is_merged;

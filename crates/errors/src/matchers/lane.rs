@@ -1,8 +1,8 @@
 //! Groups one service's lines into blocks, each read by the parser that opened it.
 
+use super::{Block, Candidates, Flow, Registry};
 use crate::context::Transcript;
 use crate::finding::Finding;
-use crate::matchers::{Block, Candidates, Flow, Registry};
 use crate::text::{Lookbehind, is_cut_mark};
 
 /// A block that never sees its end must not swallow the rest of a log.
@@ -90,13 +90,16 @@ impl Lane {
         let Some(block) = self.block.take() else { return };
         block.finish(&mut |finding| report(finding, &self.transcript));
         self.transcript.clear();
-        (self.lines, self.passed) = (0, 0);
+        self.lines = 0;
+        self.passed = 0;
     }
 }
 
 /// The findings in a text that was inside a line, such as the stack trace of a JSON record.
 pub(crate) fn findings_in(text: &str) -> Vec<Finding> {
-    let (mut lane, mut findings, mut start) = (Lane::default(), Vec::new(), 0);
+    let mut lane = Lane::default();
+    let mut findings = Vec::new();
+    let mut start = 0;
     let report: Report = &mut |finding, _| findings.push(finding);
     let registry = Registry::built_in();
     let mut candidates = Candidates::default();

@@ -11,11 +11,11 @@ use std::sync::{Arc, Mutex};
 use std::thread;
 use std::time::Duration;
 
-use dshlens_errors::{Capture, Exit};
+use dshlens_errors::{Capture, Exit, LineMerger};
 use rustix::process::{Pid, Signal, kill_process};
 use rustix::termios::{OutputModes, tcgetattr};
 
-use super::copier::{self, CHUNK_BYTES, Copier, Cursor, Request};
+use super::copier::{self, Copier, Cursor, Request};
 use super::link::{Answer, Answers, Message, Messages, ToSupervisor};
 use super::streams::Output;
 use super::{Args, supervisor, sys};
@@ -50,14 +50,15 @@ pub(super) fn run(args: &Args, outputs: Vec<Output>, link: ToSupervisor) {
         let copier =
             Copier { index, command, output, requests: reader, events: sender.clone(), cursor };
         copiers.push(thread::spawn(move || copier.run()));
-        streams.push(Stream { requests, unfinished: Vec::new(), is_open: true, is_awaited: false });
+        streams.push(Stream { requests, is_open: true, is_awaited: false });
     }
     thread::spawn(move || listen(messages, command, &sender));
 
     // A fault in reading cards must not cost the command its output.
     let _ = catch_unwind(AssertUnwindSafe(move || {
         let observer = Observer::start(&args.command, capture, &args.options);
-        Relay { observer, streams, cursor, answers, failure: None }.run(&events);
+        Relay { observer, streams, merger: LineMerger::default(), cursor, answers, failure: None }
+            .run(&events);
     }));
     if let Ok(null) = std::fs::File::options().write(true).open("/dev/null") {
         let _ = rustix::stdio::dup2_stderr(null);
@@ -82,8 +83,6 @@ fn listen(messages: Messages, command: Pid, events: &SyncSender<Event>) {
 
 struct Stream {
     requests: PipeWriter,
-    /// Held back from the observer, so that two streams do not mix within a line.
-    unfinished: Vec<u8>,
     is_open: bool,
     /// Whether its copier has yet to answer a request.
     is_awaited: bool,
@@ -92,6 +91,7 @@ struct Stream {
 struct Relay {
     observer: Observer,
     streams: Vec<Stream>,
+    merger: LineMerger,
     cursor: Arc<Mutex<Cursor>>,
     answers: Answers,
     /// Why output was lost.
@@ -145,15 +145,7 @@ impl Relay {
         if self.streams.len() == 1 {
             return self.observer.feed(bytes);
         }
-        let unfinished = &mut self.streams[index].unfinished;
-        unfinished.extend_from_slice(bytes);
-        let whole = match unfinished.iter().rposition(|&byte| byte == b'\n') {
-            Some(last) => last + 1,
-            None if unfinished.len() > CHUNK_BYTES => unfinished.len(),
-            None => 0,
-        };
-        self.observer.feed(&unfinished[..whole]);
-        unfinished.drain(..whole);
+        self.observer.feed(&self.merger.push(index, bytes));
     }
 
     fn close(&mut self, index: usize, failure: Option<io::Error>) {
@@ -171,10 +163,7 @@ impl Relay {
     }
 
     fn finish(mut self, exit: Exit) {
-        for stream in self.streams.iter().filter(|stream| !stream.unfinished.is_empty()) {
-            self.observer.feed(&stream.unfinished);
-            self.observer.feed(b"\n");
-        }
+        self.observer.feed(&self.merger.flush());
         if let Some(error) = self.failure.filter(|_| exit != Exit::Interrupted) {
             self.observer.finish(Exit::Interrupted);
             say(&format!("dshlens: cannot pass on the command's output: {error}\n"));
