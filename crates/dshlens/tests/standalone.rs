@@ -147,7 +147,8 @@ fn a_log_as_powershell_saves_it_is_scanned() {
     let bytes: Vec<u8> = log.encode_utf16().flat_map(u16::to_le_bytes).collect();
     fs::write(project.path("build.log"), bytes).unwrap();
     let output = project.run(&["errors", "scan", "--format", "quickfix", "build.log"], "");
-    assert!(text(&output.stdout).starts_with("src/Cart.ts:1:9:"), "{output:?}");
+    let place = format!("{}:1:9:", project.path("src/Cart.ts").display());
+    assert!(text(&output.stdout).starts_with(&place), "{output:?}");
     assert_eq!(output.status.code(), Some(1));
 }
 

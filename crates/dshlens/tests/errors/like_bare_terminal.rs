@@ -7,6 +7,7 @@ use std::fs::File;
 use std::io::Write;
 use std::os::fd::AsFd;
 use std::process::Child;
+use std::time::{Duration, Instant};
 
 use pty_process::Size;
 use pty_process::blocking::{Command, Pty, open};
@@ -41,6 +42,17 @@ impl Shell {
         self.screen.until(text);
         let start = self.screen.seen.windows(text.len()).position(|it| it == text.as_bytes());
         self.screen.seen.drain(..start.unwrap() + text.len());
+        self
+    }
+
+    /// `fg` prints the job before it hands the terminal over, and a ctrl-c between is the shell's.
+    fn until_handed_over(&mut self) -> &mut Self {
+        let shell = rustix::process::Pid::from_child(&self.process);
+        let start = Instant::now();
+        while rustix::termios::tcgetpgrp(&self.terminal) == Ok(shell) {
+            assert!(start.elapsed() < Duration::from_secs(60), "the shell kept the terminal");
+            std::thread::yield_now();
+        }
         self
     }
 
@@ -152,7 +164,7 @@ fn a_command_that_makes_its_own_group_keeps_the_terminal() {
         let script = "import os, time\nos.setpgid(0, 0)\nprint('ready')\nprint('got', input())\ntime.sleep(600)";
         shell.run("$RUN python3 script", script).see("ready").press("one\r").see("got one");
         shell.press("\x1a").see("Stopped").see(PROMPT).press("fg\r").see("$RUN python3 script\r\n");
-        shell.press("\x03").see("KeyboardInterrupt").status_is(130);
+        shell.until_handed_over().press("\x03").see("KeyboardInterrupt").status_is(130);
     });
 }
 

@@ -208,7 +208,15 @@ pub(super) fn script(path: &str, arguments: &[String], call: &Call, scope: &Scop
     };
     let arguments = arguments.iter().map(spelled).chain(call.input.clone()).collect();
     let widening = variables(call);
-    Check { tool: path.to_owned(), purpose, arguments, widening, ..Check::default() }
+    let works_in_place = name.ends_with(".sh") && !finds_its_own_folder(path, scope);
+    let targets = Vec::from_iter(works_in_place.then(|| scope.directory.clone()));
+    Check { tool: path.to_owned(), purpose, targets, arguments, widening, ..Check::default() }
+}
+
+/// Any other shell script works on the folder that it is run in.
+fn finds_its_own_folder(script: &str, scope: &Scope) -> bool {
+    let text = scope.tree.read(script).unwrap_or_default();
+    ["dirname", "${0%", "BASH_SOURCE", "--show-toplevel"].iter().any(|it| text.contains(it))
 }
 
 /// A run of a task whose body is not known, or not yet.

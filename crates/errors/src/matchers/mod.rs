@@ -6,6 +6,7 @@
 mod buildkit;
 mod c;
 pub(crate) mod data;
+mod diff;
 mod go;
 mod java;
 pub(crate) mod lane;
@@ -38,6 +39,7 @@ pub(crate) struct Matcher {
 
 const MATCHERS: &[Matcher] = &[
     buildkit::MATCHER,
+    diff::MATCHER,
     log::MATCHER,
     servers::MATCHER,
     c::abort::MATCHER,

@@ -88,7 +88,7 @@ fn is_wrapper(line: &str) -> bool {
            | at\ (?u:.*)[0-9)]$ | [0-9]+:\ 0x | FAIL(?:\t|$) | \(Use\ `node | \[(?:INFO|WARNING)\] | error:\ script\ (?u:.*)\ exited
            | \[ERROR\](?:$|\ (?:(?:->\ )?\[Help|To\ see\ the|Re-run\ Maven|For\ more\ info))
            | travis_(?:time|fold) | \#\#\[ | section_(?:start|end) | \[Pipeline\] | Done\.\ Your\ build | The\ command\ [\x22']
-           | \++\ [a-z\[./] | \$\  | (?:from\ )?[[:graph:]]+:[0-9]+:in\ [`'][[:print:]]*'$ | \#[0-9]+\ / | rake\ aborted | \[error\]$ )
+           | \++\ [a-z\[./] | \$\  | (?:from\ )?[[:graph:]]+:[0-9]+:in\ [`'][[:print:]]*'$ | \#[0-9]+\ / | rake\ aborted | undefined$ | \[error\]$ )
         | exited\ with\ code\ [0-9]+$ | recipe\ for\ target | shell_session_update"
     );
     !line.chars().any(char::is_alphabetic) || wrapper.is_match(line)
@@ -139,7 +139,7 @@ fn is_verdict(line: &str) -> bool {
             \ (?:has\ |have\ )? (?: fail(?:ed|ure) | halted | terminated | unsuccessful ) (?u:[^a-z])* (?: $ | in\ [0-9] | with\ | see\ | fix\ )
         | ^(?u:[^a-z])* (?: fail(?:ed|ures?|ing)? | errors? | failed\ (?:tests?|examples?)(?:\ summary)? | failing\ tests | aborting ) (?u:[^a-z])* $
         | exit(?:ed)?\ (?:with\ )?(?:(?:a\ )?non-?zero\ |exit\ |error\ |status\ |code:?\ )+ \(?'?-?[0-9] | exited\ with\ [0-9]
-        | returned\ (?:a\ non-?zero\ code|exit\ code) | errored\ after | ^there\ (?:was|were)\ [0-9]+\ | failed\ with\ status
+        | returned\ (?:a\ non-?zero\ code|exit\ code) | errored\ after | ^there\ (?:was|were)\ [0-9]+\ | failed\ with\ status:?\ (?:code\ )?[0-9]{1,2}\b
         | failed\.\ retrying | failed\ [0-9]\ times | ^error:\ (?:job\ failed|could\ not\ compile) | shutting\ down | exiting\ the\ build | reason:\ [a-z\ ]+\ failed\ to"
     );
     verdict.is_match(line)

@@ -43,6 +43,14 @@ pub(crate) struct Reading {
     pub(crate) is_specific: bool,
 }
 
+impl Reading {
+    /// A weak finding that ends before this line was survived, and says less than this reading.
+    pub(crate) fn outweighs_lines_before(&self) -> u64 {
+        let first = self.findings.first().filter(|_| self.is_certain);
+        first.map_or(0, |(_, text)| text.first_line.saturating_sub(2 * LINES_READ as u64))
+    }
+}
+
 struct Line<'a> {
     text: &'a str,
     number: u64,

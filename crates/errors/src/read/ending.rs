@@ -110,6 +110,9 @@ fn accused_step(steps: &[Step], lines: &[String]) -> Option<usize> {
     let can_fail =
         |step: &Step| !step.program.is_empty() && (step.does_work() || step.program == "cd");
     let lines = lines.iter().rev().take(plain::LINES_READ).filter(|line| line.len() < 400);
+    // The cheap test comes first, as the other has patterns to compile.
+    let names_a_step = |line: &&String| steps.iter().any(|step| line.contains(&step.program));
+    let lines = lines.filter(names_a_step);
     let mut reasons = lines.filter(|line| plain::is_reason(line) || line.contains("No module"));
     reasons.find_map(|line| steps.iter().position(|step| can_fail(step) && accuses(line, step)))
 }
@@ -202,7 +205,7 @@ fn explain_failures(run: &mut RunState, ending: &Ending, exit: Exit, accused: Op
                 None if ending.outcome == Outcome::Unknown => {
                     run.release_logged();
                     if run.origin.is_apart && !run.sightings.shows_fault() && !run.shows_success {
-                        raise_if_certain(run, ending);
+                        explain_without_a_status(run, ending);
                     }
                 }
                 None => {}
@@ -217,6 +220,17 @@ fn explain_after_a_handled_error(run: &mut RunState, ending: &Ending) {
     if let Some(held) = run.held.take_logged().pop() {
         run.release(held);
     } else if trace_end + 2 * plain::LINES_READ as u64 <= run.lines_before {
+        raise_if_certain(run, ending);
+    }
+}
+
+fn explain_without_a_status(run: &mut RunState, ending: &Ending) {
+    let is_certain = read_plainly(run, ending, Exit::Unknown, "").is_certain;
+    if is_certain || says_that_it_failed(&ending.last_lines) {
+        let near_the_end = run.lines_before.saturating_sub(plain::LINES_READ as u64);
+        run.held.take_best(true, near_the_end).into_iter().for_each(|held| run.release(held));
+    }
+    if !run.sightings.shows_fault() {
         raise_if_certain(run, ending);
     }
 }
@@ -285,8 +299,9 @@ fn fail_plainly(run: &mut RunState, ending: &Ending, exit: Exit, step: Option<us
     let command = command.map_or(run.origin.command.as_str(), |step| &step.text);
     let reading = read_plainly(run, ending, exit, command);
     let Some((finding, _)) = reading.findings.first() else { return };
-    if let Some(held) = run.held.take_best(reading.is_telling) {
-        return run.release(held);
+    let better = run.held.take_best(reading.is_telling, reading.outweighs_lines_before());
+    if !better.is_empty() {
+        return better.into_iter().for_each(|held| run.release(held));
     }
     let cannot_start =
         stage::is_failure_to_start(&finding.root.message) || matches!(exit, Exit::Code(126 | 127));

@@ -56,12 +56,23 @@ impl Holding {
         self.0.extract_if(.., |held| held.is_logged()).collect()
     }
 
-    /// The one that explains a failed command better than the end of its output would.
-    pub(super) fn take_best(&mut self, end_gives_reason: bool) -> Option<Held> {
-        if let Some(suspect) = self.0.iter().rposition(|held| !held.is_logged()) {
-            return Some(self.0.remove(suspect));
+    /// Those that explain a failed command better than the end of its output would. A suspect that
+    /// ends before `first_line` does not.
+    pub(super) fn take_best(&mut self, end_gives_reason: bool, first_line: u64) -> Vec<Held> {
+        let is_suspect = |held: &Held| !held.is_logged() && held.text.last_line >= first_line;
+        if let Some(last) = self.0.iter().rposition(is_suspect) {
+            // One tool's errors on consecutive lines are one list.
+            let is_listed = |pair: &&[Held]| {
+                is_suspect(&pair[0])
+                    && pair[0].finding.tool == pair[1].finding.tool
+                    && pair[0].text.first_line + 1 == pair[1].text.first_line
+            };
+            let earlier = self.0[..=last].windows(2).rev().take_while(is_listed).count();
+            return self.0.drain(last - earlier..=last).collect();
         }
         let is_alone = self.0.len() == 1;
-        self.0.pop_if(|last| !end_gives_reason || is_alone && last.count > 1)
+        let is_better =
+            |last: &mut Held| last.is_logged() && (!end_gives_reason || is_alone && last.count > 1);
+        self.0.pop_if(is_better).into_iter().collect()
     }
 }

@@ -60,6 +60,7 @@ fn after(rest: &str) -> Option<&str> {
 fn stamp(text: &str) -> Option<&str> {
     match *text.as_bytes().first()? {
         b'0'..=b'1' if text.as_bytes().get(2) == Some(&b'-') => logcat(text),
+        b'0'..=b'9' if let Some(rest) = project_number(text) => Some(rest),
         b'0'..=b'9' => {
             let rest = &text[time_length(text).or_else(|| seconds_length(text))?..];
             // Vercel puts a bar after the time of day.
@@ -67,7 +68,7 @@ fn stamp(text: &str) -> Option<&str> {
         }
         b'[' => match time_length(&text[1..]) {
             Some(length) => after(text[1 + length..].strip_prefix(']')?),
-            None => apache(text),
+            None => apache(text).or_else(|| flutter_timing(text)),
         },
         // WildFly logs each line of a program's standard error.
         b'E' if text.starts_with("ERROR [stderr] (") => after(text.split_once(')')?.1),
@@ -79,6 +80,19 @@ fn stamp(text: &str) -> Option<&str> {
         }
         _ => None,
     }
+}
+
+/// Visual Studio: `12>`.
+fn project_number(text: &str) -> Option<&str> {
+    let digits = text.bytes().take(3).take_while(u8::is_ascii_digit).count();
+    text[digits..].strip_prefix('>')
+}
+
+/// `flutter -v`: `[  +12 ms] `, or only spaces between the brackets.
+fn flutter_timing(text: &str) -> Option<&str> {
+    let (inside, rest) = (text.get(1..9)?, text.get(9..)?.strip_prefix(']')?);
+    let is_time = inside.trim_ascii_start().starts_with('+') && inside.ends_with(" ms");
+    after(rest).filter(|_| is_time || inside.trim_ascii().is_empty())
 }
 
 /// `02-11 09:12:40.118  4121  4121 E AndroidRuntime: `.

@@ -31,6 +31,16 @@ fn with_rules(toml: &str, log: &str) -> Scan {
 }
 
 #[test]
+fn a_weak_finding_counts_only_near_the_end() {
+    let missing = "E: Unable to locate package libfoo\n";
+    assert_eq!(titles(&scan(missing)), ["Unable to locate package libfoo"]);
+    let log =
+        format!("{missing}{}configure: error: no libxml\n", "checking for cc... yes\n".repeat(99));
+    let went_on = scan_with(LogOptions::default(), log.as_bytes(), Exit::Code(1));
+    assert_eq!(titles(&went_on), ["configure: error: no libxml"]);
+}
+
+#[test]
 fn only_the_failed_step_of_a_ci_log_gives_cards() {
     let passing = type_error(1);
     let failing = "the disk is full: cannot write dist/app.js\n";

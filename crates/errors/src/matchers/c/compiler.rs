@@ -69,8 +69,10 @@ impl Wrapping {
 
 fn diagnostic(line: &str) -> Option<Finding> {
     let (place, rest) = Place::leading(line)?;
+    // A build tool may quote the compiler indented. Other indented lines are source or notes.
+    let is_quoted = place.file.starts_with('/') && place.column.is_some();
     if !has_extension(place.file, EXTENSIONS) && !place.file.contains("/include/")
-        || line.starts_with(' ')
+        || line.starts_with(' ') && !is_quoted
     {
         return None;
     }

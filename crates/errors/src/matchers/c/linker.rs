@@ -55,8 +55,9 @@ fn open(line: &str, _: &Lookbehind) -> Opened {
     {
         return None;
     }
-    let weight =
-        if text.starts_with("symbol(s) not found") { Weight::Verdict } else { Weight::Certain };
+    let sums_up =
+        contains_any(text, &["symbol(s) not found", "error adding symbols", "final link failed"]);
+    let weight = if sums_up { Weight::Verdict } else { Weight::Certain };
     let finding = Finding::new(TOOL, None, text.strip_prefix("error: ").unwrap_or(text));
     block(finding.weighing(weight), |finding, line| {
         let Some(note) = line.strip_prefix(">>> ") else { return Flow::End };

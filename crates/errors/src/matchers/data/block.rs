@@ -69,7 +69,12 @@ fn read(finding: &mut Finding, pattern: &Pattern, line: &str) -> bool {
     let Some(found) = pattern.captures(line) else { return false };
     let value = |group| group_value(pattern, &found, group);
     if let Some(kind) = value("cause") {
-        finding.caused_by(Cause::new(Some(kind), ""));
+        let cause = Cause::new(Some(kind), "");
+        if finding.root == Cause::default() {
+            finding.root = cause;
+        } else {
+            finding.caused_by(cause);
+        }
     }
     if let Some(message) = value("message") {
         finding.root.add(message);

@@ -90,6 +90,12 @@ fn from_above(frame_indent: Option<usize>, behind: &Lookbehind) -> Option<Trace>
             break;
         }
     }
+    if found.is_some()
+        && let Some((count, cause)) = heading_under_quotation(behind, above.len())
+    {
+        above.extend(lines.by_ref().take(count));
+        found = Some(cause);
+    }
     let (index, mut cause) = match found {
         Some(cause) => (above.len() - 1, cause),
         // An error class can have any name, but then it must stand right above.
@@ -126,6 +132,18 @@ fn from_above(frame_indent: Option<usize>, behind: &Lookbehind) -> Option<Trace>
     trace.thrown_at = quoted.or(location);
     behind.claim(index + 1 + used);
     Some(trace)
+}
+
+/// A message may have a later line that looks like a heading. The real one follows the source that
+/// Node quotes. Gives how many lines further up it is.
+fn heading_under_quotation(behind: &Lookbehind, lines_read: usize) -> Option<(usize, Cause)> {
+    let mut lines = behind.lines().skip(lines_read);
+    let message: Vec<String> =
+        lines.by_ref().take(MAX_LINES_ABOVE_CUT).take_while(|line| !line.is_empty()).collect();
+    let cause =
+        error_heading(message.last()?).filter(|it| !it.message.starts_with("Command failed"))?;
+    let is_one_message = message.iter().all(|line| frame(line).is_none());
+    (is_one_message && lines.next()?.ends_with('^')).then_some((message.len(), cause))
 }
 
 /// `console.error("query failed:", error)` and most loggers put words before the heading.

@@ -1,4 +1,4 @@
-//! The output of a package's build, which pip quotes when the build fails.
+//! The output of a package's build, which pip and uv quote when the build fails.
 
 use std::collections::VecDeque;
 
@@ -18,10 +18,18 @@ struct Quotation {
     lines: VecDeque<String>,
 }
 
-pub(in crate::matchers) const MATCHER: Matcher =
-    Matcher { name: "python/pip", priority: 132, triggers: &["of output]"], signs: &[], open };
+pub(in crate::matchers) const MATCHER: Matcher = Matcher {
+    name: "python/pip",
+    priority: 132,
+    triggers: &["of output]", "  [stderr]"],
+    signs: &[],
+    open,
+};
 
 fn open(line: &str, _: &Lookbehind) -> Opened {
+    if line == "      [stderr]" {
+        return Some(Box::new(Quotation { margin: indent(line), lines: VecDeque::new() }));
+    }
     if !line.trim_ascii_start().starts_with("╰─> [") || !line.ends_with(" lines of output]") {
         return None;
     }

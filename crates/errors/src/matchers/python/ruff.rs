@@ -33,7 +33,8 @@ fn open(line: &str, behind: &Lookbehind) -> Opened {
 /// `a.py:1:1: F401 'os' imported but unused`.
 fn concise(line: &str) -> Opened {
     let (place, said) = split_once(line, ".py:").and_then(|_| Place::leading(line))?;
-    let (code, message) = said.split_once(' ').filter(|_| place.column.is_some())?;
+    let (code, message) =
+        said.split_once(' ').filter(|_| place.column.is_some() && place.is_source())?;
     let code = code.trim_end_matches(':');
     // Pylint's and pycodestyle's conventions and warnings have these letters.
     let number = code.trim_start_matches(|c: char| c.is_ascii_uppercase());

@@ -268,6 +268,11 @@ impl Traceback {
     }
 }
 
+fn is_mark_of_a_pass(line: &str) -> bool {
+    line == "PASSED"
+        || line.starts_with('.') && line != "..." && line.bytes().all(|it| b".FEsx".contains(&it))
+}
+
 impl Block for Traceback {
     fn push(&mut self, line: &str) -> Flow {
         if line.ends_with(START) && line.contains("+ Exception Group") {
@@ -282,6 +287,11 @@ impl Block for Traceback {
             return flow;
         }
         self.rise_to(0);
+        // Under `pytest -s`, the mark of the test that printed it comes next.
+        if self.top.exception.is_some() && !self.top.message_ended && is_mark_of_a_pass(line) {
+            self.weight = Weight::Suspect;
+            return Flow::End;
+        }
         let is_unannounced = line.ends_with(START) && self.top.chain.link.is_none();
         if is_unannounced && self.top.location.is_some() {
             return Flow::End;

@@ -28,7 +28,9 @@ pub(in crate::matchers) const MATCHER: Matcher = Matcher {
 fn open(line: &str, behind: &Lookbehind) -> Opened {
     let text = line.trim_ascii_start();
     if let Some(message) = text.strip_prefix("Error: ") {
-        return returned(message, behind);
+        // GitHub's page spells Cargo's `error:` so.
+        let is_summary = message.starts_with("failed to run custom build command");
+        return if is_summary { None } else { returned(message, behind) };
     }
     if line == "Error:" {
         return eyre();
@@ -95,7 +97,7 @@ fn open(line: &str, behind: &Lookbehind) -> Opened {
                 !text.is_empty() && is_blank_or_indented(line) || text == "stack backtrace:",
             );
         }
-        if text.is_empty() && finding.root.message.is_empty() {
+        if text.is_empty() && (finding.root.message.is_empty() || quoted_lines_left > 0) {
             return Flow::Pass(3);
         }
         let goes_on = finding.root.message.is_empty()
