@@ -75,7 +75,8 @@ fn the_code_behind_the_transcript_and_work_names_no_provider() {
     for path in folders.flat_map(|folder| files(root().join(folder))) {
         let file = path.strip_prefix(root()).unwrap().to_str().unwrap();
         // Comparing what the agents were told is the one feature that has to know them.
-        if file.contains("instructions") {
+        // One of DSH's own apps is called `acp` too.
+        if file.contains("instructions") || file == "crates/harness/src/apps.rs" {
             continue;
         }
         for (index, line) in fs::read_to_string(&path).unwrap().lines().enumerate() {

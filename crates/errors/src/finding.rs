@@ -31,6 +31,9 @@ pub(crate) enum Weight {
     Setup,
     /// A build tool's verdict: counts only if nothing before it explained the failure.
     Verdict,
+    /// A verdict that only points back, as "exit value 1" does: counts only if no line of the
+    /// output calls itself an error.
+    Pointer,
     /// A bare line logged at error level: counts only if nothing better turns up.
     Logged,
     /// Normally harmless, such as a warning's trace: counts only if the command then fails

@@ -114,7 +114,10 @@ fn at_place(shape: CardId, Finding { tool, location, .. }: &Finding) -> CardId {
     if let Some(location) = location {
         digest.steady_field(&location.file, Numbers::All);
         let column = location.column.filter(|_| tool.category == Category::Compile);
-        digest.field(&format!("{}:{}", location.line.unwrap_or(0), column.unwrap_or(0)));
+        let mut digits = itoa::Buffer::new();
+        digest.add(digits.format(location.line.unwrap_or(0)).as_bytes());
+        digest.add(b":");
+        digest.field(digits.format(column.unwrap_or(0)));
     }
     CardId(digest.0)
 }

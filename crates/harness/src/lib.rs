@@ -1,5 +1,6 @@
 //! Everything that knows DeepSeek Harness's formats: events, the plugin's protocol, launching.
 
+mod apps;
 pub mod card;
 pub mod event;
 mod ids;

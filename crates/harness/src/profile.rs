@@ -9,17 +9,11 @@ use std::path::{Path, PathBuf};
 use serde_json::{Value, json};
 
 use crate::manifest::Bundles;
-use crate::old_settings;
+use crate::{apps, old_settings};
 
 pub const NAME: &str = "dshlens";
 pub(crate) const PACKAGE: &str = "dshlens-plugin";
 pub(crate) const MANIFEST: &str = "package.json";
-
-/// DSH makes these itself, each with an app.
-const SHIPPED: [&str; 5] = ["acp", "headless", "sdk", "sdk-minimal", "web"];
-/// Bundles that take DSH's input and output for themselves.
-const APPS: [&str; 5] =
-    ["/dsh-acp-app", "/dsh-headless", "/dsh-sdk-app", "/dsh-sdk-minimal", "/dsh-web-app"];
 
 const PACKAGE_FILES: &[(&str, &str)] = &[
     ("package.json", include_str!("../../../plugin/package.json")),
@@ -46,7 +40,7 @@ pub enum Error {
 
 /// Whether the text names a bundle that cannot run beside the terminal.
 pub fn is_app(text: &str) -> bool {
-    APPS.iter().any(|app| text.contains(app))
+    apps::BUNDLES.iter().any(|app| text.contains(app))
 }
 
 fn next_step(cause: &io::Error) -> &'static str {
@@ -90,7 +84,7 @@ pub(crate) fn prepare(home: &Path, name: &str) -> Result<Vec<PathBuf>, Error> {
     ensure_writable(home, name)?;
     let profile = home.join("profiles").join(name);
     let manifest = read_manifest(&profile)?.unwrap_or_default();
-    if SHIPPED.contains(&name) || is_app(&manifest) {
+    if apps::PROFILES.contains(&name) || is_app(&manifest) {
         return Err(Error::HasApp(name.to_owned()));
     }
     add_plugin(&profile)?;

@@ -19,7 +19,7 @@ pub(crate) fn warnings(stderr: &str) -> Vec<String> {
     }
     let said = format!("DSH warns: {}", lines.join("\n").trim_start_matches("dsh: "));
     let remedy = stderr.contains("dsh-subagent-").then(|| {
-        "The published Codex and Claude Code providers import `resolveChildCwd`, which DSH 0.2.1 \
+        "As published, the providers for other agents import `resolveChildCwd`, which DSH 0.2.1 \
          dropped. They load once that call is replaced with `request.cwd`: see docs/providers.md."
             .to_owned()
     });

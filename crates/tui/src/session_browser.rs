@@ -260,8 +260,11 @@ impl View for Browser {
             (Input::Key(key), _) if self.0.borrow_mut().cursor.press(*key, count) => {}
             _ => {
                 let mut list = self.0.borrow_mut();
-                list.cursor = Cursor::default();
+                let before = list.query.text().to_owned();
                 edit_line(&mut list.query, input);
+                if list.query.text() != before {
+                    list.cursor = Cursor::default();
+                }
             }
         }
         self.load_more(cx);

@@ -150,6 +150,8 @@ fn the_status_never_looks_idle_while_a_child_runs_and_each_stops_alone() {
     }
 
     terminal.open_work();
+    // The two start at once, so either may be listed first.
+    terminal.point_at("Alpha");
     terminal.send("x");
     terminal.wait_for("Stop “Alpha”?");
     terminal.send(keys::ESCAPE);

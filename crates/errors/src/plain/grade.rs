@@ -83,7 +83,7 @@ fn is_wrapper(line: &str) -> bool {
         r"(?x-u)
         ^(?: npm\ (?:error|ERR!|warn|WARN|notice) | >\  | ELIFECYCLE | ERR_PNPM_RECURSIVE | exit\ status
            | g?make(?:\[[0-9]+\])?:\ (?:\*\*\*\ \[|Leaving|Entering|Target) | ninja:\ build\ stopped
-           | error\ Command\ failed | info\ Visit | Process\ completed\ with | Node\.js\ v[0-9]
+           | error\ Command\ failed | info\ Visit | Process\ completed\ with | Node\.js\ v[0-9.]+$
            | ERROR\ +(?:run\ failed|command) | (?:Tasks|Cached|Time|Failed):\ \  | \[notice\]
            | at\ (?u:.*)[0-9)]$ | [0-9]+:\ 0x | FAIL(?:\t|$) | \(Use\ `node | \[(?:INFO|WARNING)\] | error:\ script\ (?u:.*)\ exited
            | \[ERROR\](?:$|\ (?:(?:->\ )?\[Help|To\ see\ the|Re-run\ Maven|For\ more\ info))
@@ -96,7 +96,7 @@ fn is_wrapper(line: &str) -> bool {
 
 fn is_advice(line: &str) -> bool {
     let advice = regex!(
-        r"(?xi-u) ^(?: hint: | help: | note: | tip: | usage: | try\  | see\  | \(see\  | for\ more\  | (?:re-?)?run\ (?:with|again|[`'])
+        r"(?xi-u) ^(?: hint: | help: | note: | tip: | usage: | documentation: | try\  | see\  | \(see\  | for\ more\  | (?:re-?)?run\ (?:with|again|[`'])
           | to\ (?:see|debug|get\ more) | check\ the\ (?:details|logs?) | learn\ more | a\ complete\ log | you\ can\  | if\ you\  )"
     );
     advice.is_match(line)
@@ -140,7 +140,7 @@ fn is_verdict(line: &str) -> bool {
         | ^(?u:[^a-z])* (?: fail(?:ed|ures?|ing)? | errors? | failed\ (?:tests?|examples?)(?:\ summary)? | failing\ tests | aborting ) (?u:[^a-z])* $
         | exit(?:ed)?\ (?:with\ )?(?:(?:a\ )?non-?zero\ |exit\ |error\ |status\ |code:?\ )+ \(?'?-?[0-9] | exited\ with\ [0-9]
         | returned\ (?:a\ non-?zero\ code|exit\ code) | errored\ after | ^there\ (?:was|were)\ [0-9]+\ | failed\ with\ status:?\ (?:code\ )?[0-9]{1,2}\b
-        | failed\.\ retrying | failed\ [0-9]\ times | ^error:\ (?:job\ failed|could\ not\ compile) | shutting\ down | exiting\ the\ build | reason:\ [a-z\ ]+\ failed\ to"
+        | build\ failed\ because\ of | failed\.\ retrying | failed\ [0-9]\ times | ^error:\ (?:job\ failed|could\ not\ compile) | shutting\ down | exiting\ the\ build | reason:\ [a-z\ ]+\ failed\ to"
     );
     verdict.is_match(line)
 }
@@ -172,7 +172,8 @@ fn is_complaint(line: &str) -> bool {
     let complaint = regex!(
         r"(?xi-u) \b(?: fail(?:ed|s)?\b | cannot | can't | could\ ?n[o']t | unable\ to | denied | refused | not\ found | no\ such | timed\ out
           | not\ set | unbound | does\ not\ (?:exist|match) | did\ not | not\ (?:met|supported|available|installed|allowed|recognized)
-          | no\ [a-z\ ]+\ found | requires\ (?:a|an|at\ least)\  | is\ required | an\ error\ occurr?ed | unexpected | undefined | unknown\  | invalid\  | crashed | segmentation\ fault | core\ dumped )
+          | no\ [a-z\ ]+\ found | requires\ (?:a|an|at\ least)\  | is\ required | an\ error\ occurr?ed | unexpected | undefined | unknown\  | invalid\  | illegal\  | unrecognized\  | already\ (?:exists|in\ use)
+          | crashed | segmentation\ fault | core\ dumped )
         | (?u:错误|失败|无法|异常|找不到|不存在)"
     );
     complaint.is_match(line)

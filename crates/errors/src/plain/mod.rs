@@ -159,7 +159,7 @@ fn without_a_reason(lines: &[Line], exit: Exit, command: &str) -> (Finding, Tran
     let lines = &lines[lines.len().saturating_sub(LINES_READ)..];
     let last = lines.iter().rfind(|line| line.grade > Grade::Noise);
     if let Some(last) = last {
-        finding.root.add(without_time(last.text.trim()));
+        finding.root.add(without_time(last.text.trim_matches([' ', '\t', '='])));
         finding.locate(place::in_line(without_time(last.text.trim())));
     }
     if finding.root.message.is_empty() {

@@ -225,10 +225,10 @@ fn explain_after_a_handled_error(run: &mut RunState, ending: &Ending) {
 }
 
 fn explain_without_a_status(run: &mut RunState, ending: &Ending) {
-    let is_certain = read_plainly(run, ending, Exit::Unknown, "").is_certain;
-    if is_certain || says_that_it_failed(&ending.last_lines) {
+    let reading = read_plainly(run, ending, Exit::Unknown, "");
+    if reading.is_certain || says_that_it_failed(&ending.last_lines) {
         let near_the_end = run.lines_before.saturating_sub(plain::LINES_READ as u64);
-        run.held.take_best(true, near_the_end).into_iter().for_each(|held| run.release(held));
+        run.held.take_best(&reading, near_the_end).into_iter().for_each(|held| run.release(held));
     }
     if !run.sightings.shows_fault() {
         raise_if_certain(run, ending);
@@ -299,7 +299,7 @@ fn fail_plainly(run: &mut RunState, ending: &Ending, exit: Exit, step: Option<us
     let command = command.map_or(run.origin.command.as_str(), |step| &step.text);
     let reading = read_plainly(run, ending, exit, command);
     let Some((finding, _)) = reading.findings.first() else { return };
-    let better = run.held.take_best(reading.is_telling, reading.outweighs_lines_before());
+    let better = run.held.take_best(&reading, reading.outweighs_lines_before());
     if !better.is_empty() {
         return better.into_iter().for_each(|held| run.release(held));
     }

@@ -3,6 +3,7 @@
 use crate::card_id::CardId;
 use crate::context::Transcript;
 use crate::finding::{Finding, Weight};
+use crate::plain::Reading;
 use crate::time::UnixMillis;
 
 /// How long a logged error waits for the trace that would explain it better.
@@ -20,7 +21,7 @@ pub(super) struct Held {
 
 impl Held {
     fn is_logged(&self) -> bool {
-        self.finding.weight == Weight::Logged
+        matches!(self.finding.weight, Weight::Logged | Weight::Pointer)
     }
 }
 
@@ -58,7 +59,7 @@ impl Holding {
 
     /// Those that explain a failed command better than the end of its output would. A suspect that
     /// ends before `first_line` does not.
-    pub(super) fn take_best(&mut self, end_gives_reason: bool, first_line: u64) -> Vec<Held> {
+    pub(super) fn take_best(&mut self, end: &Reading, first_line: u64) -> Vec<Held> {
         let is_suspect = |held: &Held| !held.is_logged() && held.text.last_line >= first_line;
         if let Some(last) = self.0.iter().rposition(is_suspect) {
             // One tool's errors on consecutive lines are one list.
@@ -71,8 +72,11 @@ impl Holding {
             return self.0.drain(last - earlier..=last).collect();
         }
         let is_alone = self.0.len() == 1;
-        let is_better =
-            |last: &mut Held| last.is_logged() && (!end_gives_reason || is_alone && last.count > 1);
+        let is_better = |last: &mut Held| match last.finding.weight {
+            Weight::Logged => !end.is_telling || is_alone && last.count > 1,
+            Weight::Pointer => !end.is_certain,
+            _ => false,
+        };
         self.0.pop_if(is_better).into_iter().collect()
     }
 }

@@ -136,9 +136,11 @@ impl RunState {
             Weight::Echo if self.tests_seen.accounts_for(&finding) => return,
             Weight::Echo => {}
             Weight::Logged if self.is_explained_at(text.first_line) => return,
-            Weight::Verdict | Weight::Suspect if self.explained => return,
+            Weight::Verdict | Weight::Pointer | Weight::Suspect if self.explained => return,
             Weight::Verdict => {}
-            Weight::Logged | Weight::Suspect => return self.hold(finding, text, service),
+            Weight::Logged | Weight::Pointer | Weight::Suspect => {
+                return self.hold(finding, text, service);
+            }
         }
         let may_be_handled = finding.tool.category == Category::Runtime && finding.test.is_none();
         let is_only_kind = !self.explained || self.last_runtime_error.is_some();
@@ -200,7 +202,7 @@ impl RunState {
 
     /// Whether a bundler's update could answer anything.
     pub(super) fn awaits_bundler(&self) -> bool {
-        self.sightings.has_build_faults
+        self.sightings.has_bundler_faults
     }
 
     pub(super) fn end_recap(&mut self) {

@@ -9,7 +9,7 @@ use super::progress::Progress;
 use super::run::MAX_REMEMBERED;
 use super::{attribution, fault, stage, test_id};
 use crate::board::BURST_MILLIS;
-use crate::card::{Card, Category};
+use crate::card::{Card, Category, Language};
 use crate::card_id::CardId;
 use crate::check::TestId;
 use crate::context::Transcript;
@@ -66,7 +66,7 @@ pub(super) struct Sightings {
     pub(super) events: Vec<Event>,
     pub(super) fingerprinter: Fingerprinter,
     pub(super) round: Round,
-    pub(super) has_build_faults: bool,
+    pub(super) has_bundler_faults: bool,
     /// Whether a server has said that it is ready.
     pub(super) has_come_up: bool,
     /// Whether there was no room for some fault.
@@ -83,6 +83,11 @@ pub(super) struct Sightings {
     full_until: UnixMillis,
 }
 
+fn is_a_bundlers(tool: Tool) -> bool {
+    tool.category == Category::Build
+        && matches!(tool.language, Language::JavaScript | Language::TypeScript)
+}
+
 impl Sightings {
     pub(super) fn new(origin: &Origin) -> Self {
         Self {
@@ -91,7 +96,7 @@ impl Sightings {
             events: Vec::new(),
             fingerprinter: Fingerprinter::default(),
             round: Round { run: origin.id, number: 0, started: origin.started },
-            has_build_faults: false,
+            has_bundler_faults: false,
             has_come_up: false,
             has_overflowed: false,
             has_lost_output: false,
@@ -165,8 +170,7 @@ impl Sightings {
     ) -> HashMap<CardId, Sighting> {
         let removed: HashMap<_, _> = self.known.extract_if(|_, it| is_gone(it)).collect();
         if !removed.is_empty() {
-            self.has_build_faults =
-                self.known.values().any(|it| it.tool.category == Category::Build);
+            self.has_bundler_faults = self.known.values().any(|it| is_a_bundlers(it.tool));
             self.full_until = UnixMillis(0);
         }
         removed
@@ -209,7 +213,8 @@ impl Sightings {
         };
         let needs_card = !self.known.get(&key).is_some_and(is_fresh);
         let needs_witnesses = !place.suspects.is_empty() && self.is_new_witness(key, &finding);
-        let test = (needs_card || needs_witnesses).then(|| {
+        let is_made = self.made_card(key, shown).is_some();
+        let test = (needs_card && !is_made || needs_witnesses).then(|| {
             let heading = progress.test_file.as_deref();
             test_id::read(
                 &finding,
@@ -230,6 +235,10 @@ impl Sightings {
             Vec::new()
         };
         self.count(key, shown.count, witnesses, place.suspects, now);
+    }
+
+    fn made_card(&self, key: CardId, shown: &Shown) -> Option<&Arc<Card>> {
+        self.made.get(&key).filter(|card| card.tracking.traits.detail == shown.detail)
     }
 
     fn is_new_witness(&mut self, key: CardId, finding: &Finding) -> bool {
@@ -267,9 +276,7 @@ impl Sightings {
         origin: &Origin,
         now: UnixMillis,
     ) {
-        let made =
-            self.made.get(&key).filter(|card| card.tracking.traits.detail == shown.detail).cloned();
-        let card = made.unwrap_or_else(|| {
+        let card = self.made_card(key, shown).cloned().unwrap_or_else(|| {
             let mut traits =
                 fault::traits(key, finding, place.file.as_deref(), &mut self.placer.paths, origin);
             traits.stage = shown.step.map_or_else(|| stage::of(finding, test), |(_, stage)| stage);
@@ -286,7 +293,7 @@ impl Sightings {
         let order = earlier.as_ref().map_or(self.occurrences - 1, |it| it.order);
         let (suspects, tests, count) =
             earlier.map(|it| (it.suspects, it.tests, it.count)).unwrap_or_default();
-        self.has_build_faults |= finding.tool.category == Category::Build;
+        self.has_bundler_faults |= is_a_bundlers(finding.tool);
         let sighting = Sighting {
             fault: card,
             tool: finding.tool,

@@ -5,6 +5,8 @@ use std::sync::OnceLock;
 
 use regex::bytes::{Regex, RegexBuilder};
 
+use crate::text::contains;
+
 pub(super) struct Pattern {
     /// Every match holds one of these. Compiling costs more than scanning most logs does.
     hints: &'static [&'static str],
@@ -19,7 +21,7 @@ impl Pattern {
 
     /// The last group of each match, or the whole match if it has no group.
     pub(super) fn find(&self, text: &str) -> Vec<Range<usize>> {
-        if !self.hints.iter().any(|hint| text.contains(hint)) {
+        if !self.hints.iter().any(|hint| contains(text, hint)) {
             return Vec::new();
         }
         // Patterns over bytes are much smaller, and keep the fast engines usable on Chinese text.

@@ -90,35 +90,41 @@ fn unwrap_envelope(line: &str) -> Option<String> {
     Some(format!("{}{log}", &line[..line.len() - text.len()]))
 }
 
-fn strip_escapes(text: &str) -> String {
-    if is_plain(text.as_bytes()) {
-        return text.trim_ascii_end().to_owned();
+fn strip_escapes(mut text: &str) -> String {
+    let mut line = VisibleText { text: String::with_capacity(text.len()), is_past_sequence: false };
+    let mut parser = vte::Parser::new();
+    // The parser takes a character at a time, so the plain stretches are copied past it.
+    while let Some(odd) = text.bytes().position(is_odd) {
+        line.text.push_str(&text[..odd]);
+        line.is_past_sequence = false;
+        let parsed = parser.advance_until_terminated(&mut line, &text.as_bytes()[odd..]);
+        text = text.get(odd + parsed..).unwrap_or_default();
     }
-    let mut line = VisibleText(String::with_capacity(text.len()));
-    vte::Parser::new().advance(&mut line, text.as_bytes());
-    line.0.truncate(line.0.trim_ascii_end().len());
-    line.0
+    line.text.push_str(text);
+    line.text.truncate(line.text.trim_ascii_end().len());
+    line.text
 }
 
 /// What a terminal would show of one line.
-struct VisibleText(String);
+struct VisibleText {
+    text: String,
+    is_past_sequence: bool,
+}
 
 impl vte::Perform for VisibleText {
-    #[inline]
     fn print(&mut self, c: char) {
         match c {
-            ' '..='~' => self.0.push(c),
             // A log that was copied from a web page has no-break spaces.
-            '\u{a0}' => self.0.push(' '),
+            '\u{a0}' => self.text.push(' '),
             _ if is_invisible(c) => {}
-            _ => self.0.push(c),
+            _ => self.text.push(c),
         }
     }
 
     fn execute(&mut self, byte: u8) {
         match byte {
-            b'\t' => self.0.push('\t'),
-            BACKSPACE => drop(self.0.pop()),
+            b'\t' => self.text.push('\t'),
+            BACKSPACE => drop(self.text.pop()),
             _ => {}
         }
     }
@@ -127,7 +133,12 @@ impl vte::Perform for VisibleText {
         let count = params.iter().flatten().next().copied().unwrap_or(0);
         // Back to the first column, as a spinner does before real output.
         if matches!((action, count), ('G', 0 | 1) | ('D', 999..) | ('K', 2)) {
-            self.0.clear();
+            self.text.clear();
         }
+        self.is_past_sequence = true;
+    }
+
+    fn terminated(&self) -> bool {
+        self.is_past_sequence
     }
 }

@@ -48,9 +48,19 @@ pub(crate) fn starts_with_any(text: &str, prefixes: &[&str]) -> bool {
     prefixes.iter().any(|prefix| text.starts_with(prefix))
 }
 
+/// In a short text, `str::contains` compares the needle at every position.
+#[inline(always)]
+pub(crate) fn contains(text: &str, needle: &str) -> bool {
+    if text.len() < needle.len() + 17 && !needle.is_empty() {
+        split_once(text, needle).is_some()
+    } else {
+        text.contains(needle)
+    }
+}
+
 #[inline(always)]
 pub(crate) fn contains_any(text: &str, needles: &[&str]) -> bool {
-    needles.iter().any(|needle| text.contains(needle))
+    needles.iter().any(|needle| contains(text, needle))
 }
 
 #[inline(always)]

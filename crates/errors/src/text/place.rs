@@ -112,7 +112,9 @@ fn is_foreign(file: &str) -> bool {
         "/usr/local/bin/",
         "ext:",
     ];
-    starts_with_any(file, &roots) || FOREIGN.is_in(file) || is_pythons(file)
+    // Before version 15, Node's own modules had no `node:`.
+    let is_nodes = file.starts_with("internal/") && file.ends_with(".js");
+    is_nodes || starts_with_any(file, &roots) || FOREIGN.is_in(file) || is_pythons(file)
 }
 
 /// Cython names a package's sources as they were when it was built, and on Windows the standard

@@ -60,7 +60,9 @@ fn after(rest: &str) -> Option<&str> {
 fn stamp(text: &str) -> Option<&str> {
     match *text.as_bytes().first()? {
         b'0'..=b'1' if text.as_bytes().get(2) == Some(&b'-') => logcat(text),
-        b'0'..=b'9' if let Some(rest) = project_number(text) => Some(rest),
+        b'0'..=b'9' if let Some(rest) = project_number(text).or_else(|| netlify(text)) => {
+            Some(rest)
+        }
         b'0'..=b'9' => {
             let rest = &text[time_length(text).or_else(|| seconds_length(text))?..];
             // Vercel puts a bar after the time of day.
@@ -73,6 +75,7 @@ fn stamp(text: &str) -> Option<&str> {
         // WildFly logs each line of a program's standard error.
         b'E' if text.starts_with("ERROR [stderr] (") => after(text.split_once(')')?.1),
         b'#' => text.strip_prefix("##[error]"),
+        b'S' if text.starts_with("Step #") => cloud_build(text),
         b'a'..=b'z' | b'A'..=b'Z' => {
             // `gh run view --log` prints the job, the step and the time, with tabs between.
             let rest = &text[memchr::memchr_iter(b'\t', text.as_bytes()).nth(1)? + 1..];
@@ -80,6 +83,25 @@ fn stamp(text: &str) -> Option<&str> {
         }
         _ => None,
     }
+}
+
+/// Google Cloud Build: `Step #2: ` or `Step #2 - "name": `.
+#[cold]
+fn cloud_build(text: &str) -> Option<&str> {
+    let rest = text["Step #".len()..].trim_start_matches(|c: char| c.is_ascii_digit());
+    after(
+        rest.strip_prefix(':')
+            .or_else(|| Some(rest.strip_prefix(" - \"")?.split_once("\":")?.1))?,
+    )
+}
+
+/// Netlify: `9:14:02 AM: `.
+fn netlify(text: &str) -> Option<&str> {
+    let rest = [7, 8].into_iter().find_map(|clock| {
+        matches!(text.as_bytes().get(clock..clock + 4)?, b" AM:" | b" PM:")
+            .then(|| &text[clock + 4..])
+    });
+    after(rest?)
 }
 
 /// Visual Studio: `12>`.

@@ -8,13 +8,15 @@ const GRAM: usize = 4;
 const TABLE_BITS: u32 = 16;
 /// Positions that are tested together, without a branch.
 const STRIDE: usize = 16;
+const WINDOW: usize = STRIDE + GRAM - 1;
 
 pub(crate) struct Words {
     words: Vec<Box<[u8]>>,
-    /// Sorted by their bytes.
+    /// Sorted by their slots.
     grams: Vec<Gram>,
-    /// Whether any word's gram has this hash.
-    table: Box<[bool; 1 << TABLE_BITS]>,
+    /// By slot: 0 if no gram has it, and else which group of `grams` to search from, counted from 1.
+    table: Box<[u8; 1 << TABLE_BITS]>,
+    grams_per_group: usize,
 }
 
 /// The four bytes by which a word is searched for.
@@ -26,15 +28,17 @@ struct Gram {
 
 /// Where the word's four bytes are that ordinary text has least often.
 fn rarest_offset(word: &[u8]) -> usize {
-    let commonness = |byte: &u8| match byte {
-        b' ' | b'e' | b't' | b'a' | b'o' | b'i' | b'n' | b's' | b'r' => 4,
+    let commonness = |(index, byte): (usize, &u8)| match byte {
+        // The end of one word with the start of the next is rarer than a part of either.
+        b' ' if index == 1 || index == 2 => -2,
+        // The later bytes of a character add little.
+        b' ' | 0x80..0xc0 | b'e' | b't' | b'a' | b'o' | b'i' | b'n' | b's' | b'r' => 4,
         b'a'..=b'z' => 3,
         b'0'..=b'9' | b'.' | b':' | b'/' | b'-' => 2,
         _ => 1,
     };
-    (0..=word.len() - GRAM)
-        .min_by_key(|&at| word[at..at + GRAM].iter().map(commonness).sum::<u32>())
-        .unwrap_or(0)
+    let score = |&at: &usize| word[at..at + GRAM].iter().enumerate().map(commonness).sum::<i32>();
+    (0..=word.len() - GRAM).rev().min_by_key(score).unwrap_or(0)
 }
 
 fn gram(bytes: &[u8]) -> u32 {
@@ -58,51 +62,76 @@ impl Words {
         };
         let mut grams: Vec<Gram> =
             words.iter().map(|word| &**word).enumerate().map(gram_of).collect();
-        grams.sort_by_key(|gram| gram.bytes);
-        let mut table = Box::new([false; 1 << TABLE_BITS]);
-        grams.iter().for_each(|gram| table[slot(gram.bytes)] = true);
-        Self { words, grams, table }
+        grams.sort_by_key(|gram| slot(gram.bytes));
+        let grams_per_group = grams.len() / usize::from(u8::MAX) + 1;
+        let mut table = Box::new([0; 1 << TABLE_BITS]);
+        for (index, gram) in grams.iter().enumerate().rev() {
+            table[slot(gram.bytes)] = (index / grams_per_group + 1) as u8;
+        }
+        Self { words, grams, table, grams_per_group }
     }
 
     pub(crate) fn get(&self, index: usize) -> &[u8] {
         &self.words[index]
     }
 
-    /// The start of a word in `text`, on the first line that has one, that `wanted` accepts, given that start and its index.
+    /// The start of a word on the first line of `text` that has one which `wanted` accepts.
+    /// `wanted` is given the word's start and its index.
     pub(crate) fn find(
         &self,
         text: &[u8],
         mut wanted: impl FnMut(usize, usize) -> bool,
     ) -> Option<usize> {
-        let may_start = |text: &[u8]| self.table[slot(gram(text))];
-        let mut first_in = |positions: std::ops::Range<usize>| {
-            let mut candidates = positions.filter(|&at| may_start(&text[at..]));
-            let accepted = |at| self.words_at(text, at).find(|&(start, word)| wanted(start, word));
-            candidates.find_map(accepted).map(|(start, _)| start)
-        };
         let mut start = 0;
-        while let Some(window) = text[start..].first_chunk::<{ STRIDE + GRAM - 1 }>() {
-            if (0..STRIDE).fold(false, |any, at| any | may_start(&window[at..]))
-                && let Some(hit) = first_in(start..start + STRIDE)
+        while let Some(window) = text[start..].first_chunk::<WINDOW>() {
+            if (0..STRIDE).fold(0, |any, at| any | self.group(&window[at..])) != 0
+                && let Some(hit) = self.find_in_window(window, text, start, &mut wanted)
             {
                 return Some(hit);
             }
             start += STRIDE;
         }
-        first_in(start..text.len().saturating_sub(GRAM - 1))
+        let mut padded = [0; WINDOW];
+        padded[..text.len() - start].copy_from_slice(&text[start..]);
+        self.find_in_window(&padded, text, start, &mut wanted)
+    }
+
+    fn group(&self, bytes: &[u8]) -> u8 {
+        self.table[slot(gram(bytes))]
     }
 
     pub(crate) fn is_in(&self, text: &str) -> bool {
         self.find(text.as_bytes(), |_, _| true).is_some()
     }
 
-    /// The start and index of each word whose gram is at `at`.
-    fn words_at(&self, text: &[u8], at: usize) -> impl Iterator<Item = (usize, usize)> {
-        let bytes = gram(&text[at..]);
-        let first = self.grams.partition_point(|gram| gram.bytes < bytes);
-        let alike = self.grams[first..].iter().take_while(move |gram| gram.bytes == bytes);
-        let placed = alike.filter_map(move |gram| Some((at.checked_sub(gram.offset)?, gram.word)));
-        placed.filter(|&(start, word)| text[start..].starts_with(&self.words[word]))
+    /// `window` is the part of `text` from `first`.
+    #[inline(never)]
+    fn find_in_window(
+        &self,
+        window: &[u8; WINDOW],
+        text: &[u8],
+        first: usize,
+        wanted: &mut impl FnMut(usize, usize) -> bool,
+    ) -> Option<usize> {
+        let groups: [u8; STRIDE] = std::array::from_fn(|at| self.group(&window[at..]));
+        let mut left = u128::from_le_bytes(groups);
+        while left != 0 {
+            let index = left.trailing_zeros() as usize / 8;
+            left &= !(0xff << (8 * index));
+            let at = first + index;
+            let bytes = gram(text.get(at..)?);
+            let from = usize::from(groups[index] - 1) * self.grams_per_group;
+            for gram in self.grams[from..].iter().take_while(|it| slot(it.bytes) <= slot(bytes)) {
+                if gram.bytes == bytes
+                    && let Some(start) = at.checked_sub(gram.offset)
+                    && text[start..].starts_with(&self.words[gram.word])
+                    && wanted(start, gram.word)
+                {
+                    return Some(start);
+                }
+            }
+        }
+        None
     }
 }
 

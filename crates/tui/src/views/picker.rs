@@ -121,9 +121,31 @@ impl<T> View for Picker<T> {
             },
             Input::Key(key) if self.cursor.press(key, matching.len()) => Flow::Handled,
             _ => {
-                self.cursor = Cursor::default();
-                text_input::edit_line(&mut self.filter, input)
+                let flow = text_input::edit_line(&mut self.filter, input);
+                if self.matching() != matching {
+                    self.cursor = Cursor::default();
+                }
+                flow
             }
         }
+    }
+}
+
+#[cfg(test)]
+mod tests {
+    use super::*;
+    use crate::testing::Bench;
+
+    #[test]
+    fn the_selection_moves_to_the_top_only_when_the_list_changes() {
+        let mut picker = Picker::new("Fruit", |_, _| {});
+        ["apple", "apricot", "pear"].into_iter().for_each(|fruit| picker.add(fruit, "", ()));
+        picker.select_last();
+        let mut bench = Bench::new();
+        bench.run(|cx| cx.open(picker));
+        bench.press(Key::Backspace);
+        assert!(bench.screen().contains("❯ pear"));
+        bench.press(Key::Char('r'));
+        assert!(bench.screen().contains("❯ apricot"));
     }
 }

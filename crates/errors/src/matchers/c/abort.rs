@@ -1,16 +1,24 @@
 //! The last words of a C or C++ program: a failed `assert`, or an exception that nobody caught.
 
 use crate::card::{Category, Language};
-use crate::finding::{Finding, Tool};
+use crate::finding::{Finding, Tool, Weight};
 use crate::matchers::{Flow, Matcher, Opened, block, one_line};
-use crate::text::{Lookbehind, Place, split_once};
+use crate::text::{Lookbehind, Place, split_once, starts_with_any};
 
 const TOOL: Tool = Tool::new("c runtime", Language::C, Category::Runtime);
 
 pub(in crate::matchers) const MATCHER: Matcher = Matcher {
     name: "c/abort",
     priority: 105,
-    triggers: &["terminat", "ssertion"],
+    triggers: &[
+        "terminat",
+        "ssertion",
+        "corrupted size",
+        "corrupted double",
+        "or corruption",
+        "(): invalid",
+        "(): corrupted",
+    ],
     signs: &[],
     open,
 };
@@ -28,6 +36,16 @@ fn open(line: &str, _: &Lookbehind) -> Opened {
     if let Some((_, thrown)) = split_once(line, "uncaught exception of type ") {
         let (kind, message) = split_once(thrown, ": ").unwrap_or((thrown, ""));
         return one_line(Finding::new(TOOL, Some(kind), message));
+    }
+    // glibc's words for a damaged heap.
+    if starts_with_any(line, &["corrupted size", "corrupted double", "double free or corruption"])
+        || line.split_once("(): ").is_some_and(|(function, said)| {
+            matches!(function, "free" | "malloc" | "realloc" | "munmap_chunk")
+                && starts_with_any(said, &["invalid", "corrupted"])
+        })
+    {
+        let tool = Tool { category: Category::Memory, ..TOOL };
+        return one_line(Finding::new(tool, None, line).weighing(Weight::Verdict));
     }
     // On macOS and Windows: `Assertion failed: (n > 0), function total, file cart.c, line 12.`
     if line.starts_with("Assertion failed: ") {

@@ -33,7 +33,9 @@ fn open(line: &str, _: &Lookbehind) -> Opened {
         [": undefined reference to ", ": multiple definition of "].iter().find_map(|mark| {
             split_once(text, mark).map(|(place, _)| (place, &text[place.len() + 2..]))
         });
-    if let Some((place, message)) = about_symbol {
+    if let Some((place, message)) =
+        about_symbol.filter(|it| from_linker || it.0.contains(['.', '(']))
+    {
         // `main.c:4` with debug information, and else `main.c:(.text+0x1e)`.
         let place = split_once(place, ":(").map_or(place, |(place, _)| place);
         let place = Some(Place::parse_or_file(place))

@@ -27,10 +27,10 @@ macro_rules! files {
 }
 
 const FILES: &[&str] = files! {
-    "android" "apt" "biome" "bun" "dart" "deno" "docker" "dotnet" "elixir" "formatters" "git"
-    "go" "golangci-lint" "karma" "kubectl" "lambda" "minitest" "nextest" "php" "playwright"
-    "prisma" "psql" "react-scripts" "rspec" "rubocop" "ruby" "scala" "shell" "swift" "tap"
-    "terraform" "turbopack" "uv"
+    "android" "apt" "astro" "biome" "bun" "dart" "deno" "docker" "dotnet" "elixir" "formatters"
+    "git" "go" "golangci-lint" "karma" "kubectl" "lambda" "minitest" "msvc-link" "nextest" "php"
+    "pip" "playwright" "prisma" "psql" "react-scripts" "rspec" "rubocop" "ruby" "scala" "shell"
+    "swift" "tap" "terraform" "turbopack" "uv"
 };
 
 /// One `[[matcher]]` table.

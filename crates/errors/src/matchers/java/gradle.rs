@@ -86,8 +86,11 @@ fn went_wrong(behind: &Lookbehind) -> Opened {
                         "failure occurred",
                     ],
                 );
-                finding.weight =
-                    if is_one_of_many && !points_back { Weight::Certain } else { Weight::Verdict };
+                finding.weight = match (points_back, is_one_of_many) {
+                    (true, _) => Weight::Pointer,
+                    (false, true) => Weight::Certain,
+                    (false, false) => Weight::Verdict,
+                };
             }
             Some(sibling) => finding.root.add(sibling),
             None if depth.is_none() || is_blank_or_indented(line) => finding.root.add(line),

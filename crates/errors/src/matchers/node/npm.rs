@@ -20,7 +20,9 @@ fn open(line: &str, _: &Lookbehind) -> Opened {
     if npm_text(line).is_some() {
         let mut is_script = false;
         let mut read = move |finding: &mut Finding, line: &str| {
-            let Some(text) = npm_text(line) else { return Flow::End };
+            let Some(text) = npm_text(line) else {
+                return if line.is_empty() { Flow::Pass(1) } else { Flow::End };
+            };
             is_script |= contains_any(
                 text,
                 &["Lifecycle script", "ELIFECYCLE", "command failed", "Test failed"],

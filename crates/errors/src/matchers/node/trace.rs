@@ -125,6 +125,9 @@ fn from_above(frame_indent: Option<usize>, behind: &Lookbehind) -> Option<Trace>
         return None;
     }
     let (used, quoted) = trace.introduce(&above[index], &above[index + 1..]);
+    if above[index].contains("Build failed because of webpack errors") {
+        trace.errors[0].finding.weight = Weight::Pointer;
+    }
     // `execSync` passes a child's error on, and then quotes it.
     if above.get(index + 1 + used).is_some_and(|it| it.starts_with("Error: Command failed: ")) {
         trace.errors[0].finding.weight = Weight::Verdict;

@@ -112,7 +112,8 @@ impl Chain {
 struct Level {
     chain: Chain,
     location: Option<Location>,
-
+    /// The latest quoted source line, if it is an `assert`.
+    assertion: Option<String>,
     exception: Option<Cause>,
     message_ended: bool,
     /// Whether the message starts on the line after the type.
@@ -138,6 +139,9 @@ impl Level {
             frame(text).or_else(|| rich_frame(text)).or_else(|| ipython_frame(text))
         {
             self.location = place.own().or(self.location.take());
+            self.assertion = None;
+        } else if text.starts_with("    assert ") {
+            self.assertion = Some(text.to_owned());
         } else if text.starts_with([' ', '╭', '│', '╰'])
             || text.starts_with('-') && text.contains("-> ")
         {
@@ -175,7 +179,11 @@ impl Level {
     }
 
     fn settle(&mut self, tool: Tool) {
-        let Some(exception) = self.exception.take() else { return };
+        let Some(mut exception) = self.exception.take() else { return };
+        // A bare `assert` has no message of its own.
+        if let Some(source) = self.assertion.take().filter(|_| exception.message.is_empty()) {
+            exception.add(&source);
+        }
         let finding = Finding::of(tool, exception).at(self.location.take());
         if !self.members.is_empty() {
             self.chain =

@@ -4,7 +4,9 @@ use crate::card::{Category, Language};
 use crate::finding::{Finding, Tool};
 use crate::matchers::signs::{Scope, Sign, SignRule, Speaker};
 use crate::matchers::{Flow, Matcher, Opened, block};
-use crate::text::{Lookbehind, Place, is_blank_or_indented, is_number, split_once, strip_any};
+use crate::text::{
+    Lookbehind, Place, contains, is_blank_or_indented, is_number, split_once, strip_any,
+};
 
 pub(super) const TOOL: Tool = Tool::new("tsc", Language::TypeScript, Category::Compile);
 
@@ -36,16 +38,16 @@ fn open(line: &str, _: &Lookbehind) -> Opened {
     let location = match place {
         "" => None,
         // ts-node prints the diagnostics once more, as a quoted property.
-        _ if place.starts_with(['"', '\'', '`']) || place.contains("Text: ") => return None,
+        _ if place.starts_with(['"', '\'', '`']) || contains(place, "Text: ") => return None,
         _ => Place::parse(place)?.location(),
     };
     let is_pretty = before.ends_with(" - ");
     let mut in_message = true;
-    let finding = Finding::new(TOOL, Some(&format!("TS{number}")), message).at(location);
+    let finding = Finding::new(TOOL, Some(&["TS", number].concat()), message).at(location);
     block(finding, move |finding, line| {
         in_message &= !line.is_empty();
         let quotes = line.starts_with(|c: char| c.is_ascii_digit()) && !line.contains(" - ");
-        if line.contains("error TS")
+        if contains(line, "error TS")
             || !(is_blank_or_indented(line) || quotes)
             || !in_message && !is_pretty
         {
