@@ -1,8 +1,6 @@
 //! Files that could hang, exhaust or mislead a reader.
 
-use std::ffi::OsStr;
 use std::fs;
-use std::os::unix::ffi::OsStrExt;
 use std::process::Command;
 
 use crate::project::{Project, each};
@@ -98,6 +96,9 @@ fn names_cannot_drive_the_terminal() {
 #[test]
 #[cfg(target_os = "linux")]
 fn a_name_that_is_not_unicode_does_not_fail_the_report() {
+    use std::ffi::OsStr;
+    use std::os::unix::ffi::OsStrExt;
+
     let project = Project::with(&[]);
     fs::write(
         project.room_for(".claude/rules/x").with_file_name(OsStr::from_bytes(b"caf\xE9.md")),
