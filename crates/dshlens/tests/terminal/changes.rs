@@ -121,3 +121,15 @@ fn the_agent_moves_to_a_new_worktree_and_back() {
     terminal.submit("main");
     terminal.wait_until("the move", |it| it.status().ends_with("project (main)"));
 }
+
+#[test]
+fn a_check_that_passed_does_not_vouch_for_the_files_that_undo_brings_back() {
+    let fix = "printf 'import unittest\\nclass T(unittest.TestCase):\\n  def test(self): pass\\n' > test_a.py";
+    let steps = [bash(fix), bash("python3 -B -m unittest"), say("Fixed.")];
+    let world = repository(Script::new().on("fix", steps));
+    let terminal = world.ready();
+    terminal.turn("fix", "1 file");
+    terminal.wait_until("health", |it| it.status().contains("healthy"));
+    confirm(&terminal, "/undo", "test_a.py · deleted", "/redo reverses that");
+    terminal.wait_until("no health", |it| !it.status().contains("healthy"));
+}

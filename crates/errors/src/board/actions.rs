@@ -43,6 +43,8 @@ pub enum Change {
     Import(Vec<Card>),
     /// See [`Board::set_limits`].
     SetLimits(Limits),
+    /// Files were exchanged for other versions, so what had passed no longer vouches for them.
+    FilesSwapped,
 }
 
 /// What a change did.
@@ -73,8 +75,13 @@ impl Board {
             Change::Restore(cards) => cards.iter().for_each(|card| self.put_back(card)),
             Change::Import(cards) => cards.iter().for_each(|card| self.import(card.clone(), now)),
             Change::SetLimits(limits) => self.set_limits(*limits),
+            Change::FilesSwapped => self.forget_pass(),
         }
         Ok(changed)
+    }
+
+    pub(super) fn forget_pass(&mut self) {
+        self.revision += u64::from(self.standing.pass.take().is_some());
     }
 
     /// Marks a card as resolved on the user's word, which is no check that passed.

@@ -24,9 +24,7 @@ impl Board {
                 Event::TakenBack { keys } => raised.extend(self.take_back(keys, report.run, now)),
                 Event::Withdrawn { keys, command } => self.withdraw(keys, command, report.run, now),
                 Event::OutputLost => self.note_lost_output(report.run, now),
-                Event::FilesSwapped => {
-                    self.revision += u64::from(self.standing.pass.take().is_some())
-                }
+                Event::FilesSwapped => self.forget_pass(),
                 Event::Proof { round, since, trials } => {
                     self.weigh(trials, *round, (!report.is_apart).then_some(*since), now);
                 }

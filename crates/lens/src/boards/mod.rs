@@ -52,6 +52,7 @@ pub enum Action {
     ClearResolved,
     Clear,
     UndoClear,
+    FilesSwapped,
 }
 
 /// Which cards of a project's board a view shows, and a clear removes.

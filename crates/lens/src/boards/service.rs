@@ -190,6 +190,7 @@ impl BoardService {
             Action::Unignore(card) => Change::Unignore(card),
             Action::ClearResolved => Change::Clear { session, only_resolved: true },
             Action::Clear => Change::Clear { session, only_resolved: false },
+            Action::FilesSwapped => Change::FilesSwapped,
             Action::UndoClear => Change::Restore(std::mem::take(cleared)),
         };
         let removed = self.project(&project, now).change(change, limits, now)?.removed;

@@ -1,11 +1,12 @@
 //! `/undo` and `/redo`. Both preview what they will do.
 
 use dshlens_harness::protocol::TurnChanges;
+use dshlens_lens::boards;
 use dshlens_lens::undo::{self, Plan};
 use dshlens_term::{Line, Role};
 
 use super::NOTHING_RECORDED;
-use crate::context::{Action, Context};
+use crate::context::{Action, BoardRequest, Context};
 use crate::format;
 use crate::views::Dialog;
 
@@ -119,6 +120,11 @@ fn carry_out(cx: &mut Context, plan: Plan, then: impl FnOnce(&mut Context, Plan)
             let Some(done) = done else { return };
             for (file, cause) in &done.refused {
                 cx.warn(&format!("{file} stays as it is: {cause}"));
+            }
+            if !done.edits.is_empty() {
+                let swap = boards::Action::FilesSwapped;
+                let request = BoardRequest::Change("tell the board", swap, boards::Scope::Project);
+                cx.push(Action::Board(request));
             }
             then(cx, done);
         },

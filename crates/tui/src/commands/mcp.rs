@@ -8,8 +8,7 @@ use crate::context::Context;
 use crate::format;
 use crate::views::heading;
 
-const USAGE: &str =
-    "/mcp add NAME COMMAND… or /mcp add NAME URL adds one; /mcp remove NAME removes it.";
+const USAGE: &str = "/mcp add NAME COMMAND… · /mcp add NAME URL · /mcp remove NAME";
 
 pub(super) fn run(cx: &mut Context, argument: &str) {
     let Ok(mut words) = shell_words::split(argument) else {
