@@ -40,7 +40,8 @@ impl DiskFiles {
         walk.filter_entry(|entry| {
             entry.depth() == 0 || FOREIGN_FOLDERS.iter().all(|it| entry.file_name() != *it)
         });
-        let entries = walk.same_file_system(true).build().flatten().take(MAX_ENTRIES);
+        let entries =
+            walk.same_file_system(true).git_global(false).build().flatten().take(MAX_ENTRIES);
         let files = entries.filter(|entry| entry.file_type().is_some_and(|kind| kind.is_file()));
         let mut paths: Vec<String> = files.filter_map(|entry| self.inside(entry.path())).collect();
         paths.sort_unstable();

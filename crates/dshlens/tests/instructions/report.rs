@@ -153,3 +153,11 @@ fn bad_arguments_name_their_cause() {
     assert!(project.refusal(&["check", "--observed"]).contains("neither --observed nor --touch"));
     assert!(project.refusal(&["check", "--allow", "budget"]).contains("budget-cut"));
 }
+
+#[test]
+fn gemini_does_not_start_beside_a_link_in_a_loop() {
+    let project = Project::with(&[("pkg/a", "")]);
+    project.link("GEMINI.md", "GEMINI.md");
+    assert_eq!(project.column("gemini", &[])["diagnostics"][0]["code"], "agent-cannot-start");
+    assert_eq!(project.column("gemini", &["-C", "pkg"])["evidence"], "predicted");
+}

@@ -2,17 +2,18 @@
 
 mod ci;
 mod rank;
+mod step;
 
 use std::sync::Arc;
 
 use ci::{Marker, Splitter};
 use encoding_rs::Encoding;
+use step::Step;
 
 use crate::board::{Board, Limits};
-use crate::card::{Capture, Card};
+use crate::card::Card;
 use crate::command::Exit;
 use crate::files::Files;
-use crate::read::RunReader;
 use crate::redact::Secrets;
 use crate::rules::Rules;
 use crate::text::Decoder;
@@ -75,14 +76,6 @@ pub struct LogReader {
     has_passed_step: bool,
 }
 
-struct Step {
-    name: Option<String>,
-    reader: RunReader,
-    board: Board,
-    /// Whether the CI system has marked an error in it.
-    has_error: bool,
-}
-
 impl LogReader {
     /// `now` stands for the whole log, so that its cards do not depend on how long it takes to read.
     pub fn new(options: LogOptions, now: UnixMillis) -> Self {
@@ -91,7 +84,7 @@ impl LogReader {
             splitter: Splitter::new(!options.command.is_empty()),
             unfinished: String::new(),
             lines_read: 0,
-            outside: Step::new(None, reader_of(&options.command, &options, now), &options),
+            outside: Step::outside(&options, now),
             step: None,
             is_in_step: false,
             failed: Vec::new(),
@@ -132,7 +125,7 @@ impl LogReader {
         }
         let mut scans = self.failed;
         if scans.iter().all(|scan| scan.board.cards().is_empty()) {
-            scans.push(self.outside.finish(exit, self.now));
+            scans.push(self.outside.finish(exit));
         }
         let mut scan = Scan::joined(scans, self.options.limits);
         scan.shows_success |= exit == Exit::Code(0) || self.has_passed_step;
@@ -161,12 +154,7 @@ impl LogReader {
 
     fn pass_on(&mut self, text: &str) {
         let step = self.step.as_mut().filter(|_| self.is_in_step).unwrap_or(&mut self.outside);
-        step.reader.skip_to_line(self.lines_read);
-        step.reader.feed_text(text, self.now);
-        self.lines_read = step.reader.lines_read();
-        if let Some(report) = step.reader.take_report() {
-            step.board.apply(&report, self.now);
-        }
+        self.lines_read = step.feed(text, self.lines_read);
     }
 
     fn follow(&mut self, marker: Marker) {
@@ -175,8 +163,7 @@ impl LogReader {
                 let has_error = self.step.as_ref().is_some_and(|step| step.has_error);
                 self.end_step(Exit::Code(has_error.into()));
                 let name = self.options.secrets.presentable(&name, MAX_NAME_BYTES);
-                let reader = reader_of(&command, &self.options, self.now).even_if_only_reading();
-                self.step = Some(Step::new(Some(name), reader, &self.options));
+                self.step = Some(Step::named(name, &command, &self.options, self.now));
                 self.is_in_step = true;
             }
             Marker::Output(output) => {
@@ -189,8 +176,7 @@ impl LogReader {
             Marker::Error(line) => {
                 let step =
                     self.step.as_mut().filter(|_| self.is_in_step).unwrap_or(&mut self.outside);
-                step.has_error = true;
-                step.reader.mark(&line);
+                step.mark_error(&line);
             }
             Marker::Skip => {}
         }
@@ -202,40 +188,8 @@ impl LogReader {
         if exit == Exit::Code(0) {
             self.has_passed_step = true;
         } else if self.failed.len() < MAX_FAILED_STEPS {
-            self.failed.push(step.finish(exit, self.now));
+            self.failed.push(step.finish(exit));
         }
-    }
-}
-
-fn reader_of(command: &str, options: &LogOptions, now: UnixMillis) -> RunReader {
-    let capture = if options.is_stream { Capture::Stream } else { Capture::File };
-    let mut reader = RunReader::new(command, capture, now)
-        .with_secrets(options.secrets.clone())
-        .with_rules(options.rules.clone())
-        .apart_from_others();
-    reader.set_limits(options.limits);
-    match &options.files {
-        Some(files) => reader.in_project(Arc::clone(files)),
-        None => reader,
-    }
-}
-
-impl Step {
-    fn new(name: Option<String>, reader: RunReader, options: &LogOptions) -> Self {
-        Self { name, reader, board: Board::new(options.limits), has_error: false }
-    }
-
-    fn finish(mut self, exit: Exit, now: UnixMillis) -> Scan {
-        let (totals, shows_success) = self.reader.summary();
-        let last_line = self.reader.lines_read();
-        self.board.apply(&self.reader.finish(exit, now), now);
-        let mut cards: Vec<Card> = self.board.retain(|_| false);
-        cards
-            .iter_mut()
-            .for_each(|card| card.step = card.step.take().or_else(|| self.name.clone()));
-        rank::order(&mut cards, last_line);
-        rank::fold(cards).into_iter().for_each(|card| self.board.insert(card));
-        Scan { board: self.board, totals, shows_success, has_invalid_bytes: false }
     }
 }
 

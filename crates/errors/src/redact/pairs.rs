@@ -3,7 +3,7 @@
 use std::ops::Range;
 use std::sync::LazyLock;
 
-use aho_corasick::AhoCorasick;
+use aho_corasick::{AhoCorasick, AhoCorasickKind};
 
 use super::judge::{Join, Name, is_common_word, is_secret};
 use super::layouts::{after_flag, element, in_sentence, is_tag, labelled_value, on_next_lines};
@@ -38,6 +38,8 @@ const SCHEMES: &str =
 
 static STEMS: LazyLock<AhoCorasick> = LazyLock::new(|| {
     let mut builder = AhoCorasick::builder();
+    // The default kind takes longer to build than a hook takes to run.
+    builder.kind(Some(AhoCorasickKind::ContiguousNFA));
     builder.ascii_case_insensitive(true).build(names::stems()).expect("the stems are constants")
 });
 

@@ -102,7 +102,7 @@ fn locate(start: Start, root: &Path, names: &[PathBuf], replayed: &AgentReport) 
             .sources
             .iter()
             .map(|it| &it.path)
-            .filter(|path| meanings.iter().any(|it| it == *path || start.files.real(it) == **path))
+            .filter(|path| meanings.contains(path) || meanings.contains(&start.files.real(path)))
             .find(is_due);
         located.push(due.unwrap_or(&meanings[0]).clone());
     }

@@ -12,6 +12,7 @@ use super::expansion::{self, Expansion, Mention};
 use crate::agent::Agent;
 use crate::agents::{Advice, Descriptor};
 use crate::codes::Reason;
+use crate::files::{Entry, ReadError};
 use crate::report::{AgentReport, Diagnostic, Source};
 use crate::start::Start;
 use crate::{git, paths};
@@ -46,6 +47,16 @@ fn home(start: Start) -> PathBuf {
 fn predict(start: Start) -> Result<AgentReport, Diagnostic> {
     let mut report = AgentReport::predicted(Agent::Gemini);
     let settings = Settings::load(start, &mut report)?;
+    for path in settings.names.iter().map(|name| start.cwd.join(name)) {
+        if start.files.entry(&path) == Entry::Unreadable(ReadError::Loop) {
+            return Err(start.refusal(
+                Agent::Gemini,
+                &path,
+                None,
+                "its link leads round in a loop",
+            ));
+        }
+    }
     let mut session = Session { start, settings: &settings, report, seen: Vec::new() };
     session.start();
     start.touched.iter().for_each(|file| session.read(file));
