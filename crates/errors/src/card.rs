@@ -228,7 +228,7 @@ pub struct Resolution {
 #[cfg_attr(feature = "typescript", derive(ts_rs::TS))]
 #[cfg_attr(feature = "typescript", ts(rename = "CardSource"))]
 pub struct Source {
-    /// For a person to read, such as `errors run` or `DSH`.
+    /// For a user to read, such as `errors run` or `DSH`.
     pub name: String,
     /// The agent's session, if an agent ran it.
     pub session: Option<String>,

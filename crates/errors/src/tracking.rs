@@ -94,7 +94,7 @@ pub(crate) struct Tracking {
     pub(crate) raised: Round,
     /// The run that made the card.
     pub(crate) made_by: CardId,
-    /// When a run or a person last said that it holds.
+    /// When a run or a user last said that it holds.
     pub(crate) confirmed: UnixMillis,
     /// Whether it comes from a version 1 record, whose paths are as the tool printed them.
     pub(crate) is_imported: bool,

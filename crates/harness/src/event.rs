@@ -25,7 +25,7 @@ pub enum Body {
     TurnEnd(TurnEnd),
     UserMessage(UserMessage),
     AssistantMessage(AssistantMessage),
-    /// A request that ended without a message. What it streamed is void.
+    /// A request that ended without a message. Its streamed text is discarded.
     AssistantAttempt,
     Retry(Retry),
     RetryStarted,
@@ -64,7 +64,7 @@ impl From<Envelope> for Event {
     fn from(envelope: Envelope) -> Self {
         let data = envelope.data.as_deref().map_or("null", RawValue::get);
         let rewrites_history = envelope.surface_op.as_ref().is_some_and(Value::is_object);
-        // A rewrite restates, for the model, something that has already been shown.
+        // A rewrite repeats earlier content for the model, and is not shown again.
         let body = if rewrites_history { None } else { decode(&envelope.kind, data) };
         let body = body.unwrap_or_else(|| Body::Other {
             model_visible: envelope.surface_op.is_some() && !rewrites_history,
@@ -175,7 +175,7 @@ pub struct UserMessage {
 #[derive(Debug, Clone, Deserialize)]
 #[serde(rename_all = "camelCase")]
 pub struct Source {
-    /// Only `user` is the person.
+    /// Only `user` is the user.
     pub kind: String,
     pub summary: Option<String>,
     /// The agent that a message is from or about.
@@ -202,7 +202,7 @@ pub struct Content {
 #[derive(Debug, Clone, Copy, Default, PartialEq, Deserialize)]
 #[serde(default, rename_all = "camelCase")]
 pub struct Usage {
-    /// Input that no cache served.
+    /// Input tokens that were not read from the cache.
     #[serde(alias = "uncachedInputTokens")]
     pub input_tokens: u64,
     pub output_tokens: u64,
@@ -315,7 +315,7 @@ pub struct LoggedJob {
 }
 
 impl LoggedJob {
-    /// More than the status tells: a command that fails is `completed` too.
+    /// Needed because a command that fails has the status `completed` too.
     pub fn ending(&self) -> Option<Ending> {
         let status = self.status.clone()?;
         let detail = self.detail.clone();

@@ -164,7 +164,7 @@ impl Launch {
 }
 
 impl Dsh {
-    /// Ends DSH, politely first, and tells how it ended.
+    /// Asks DSH to exit, kills it if it does not, and returns its status.
     pub fn stop(&mut self) -> Option<ExitStatus> {
         self.link.close();
         // A full inbox would keep DSH from flushing.

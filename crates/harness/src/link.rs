@@ -164,7 +164,7 @@ impl Link {
                 }
                 Ok(_) => self.route(&line),
             };
-            // With nobody listening, reading on still lets DSH flush and exit.
+            // Keeps reading after the inbox is dropped, so that DSH can flush and exit.
             if message.is_some_and(|message| inbox.send(message).is_ok()) {
                 wake();
             }

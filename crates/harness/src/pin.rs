@@ -3,7 +3,7 @@
 /// As `dsh --version` prints it.
 pub const VERSION: &str = "0.2.1-rc.2";
 
-/// Its wheel needs a patch. This stays when the pin moves on.
+/// The release whose Web UI needs a patch. It does not change with the pinned version.
 pub const VERSION_WITH_BROKEN_WEB_UI: &str = "0.2.1-rc.2";
 
 /// DeepSeek's own Python package, which carries a self-contained DSH.

@@ -72,7 +72,7 @@ pub(crate) fn ensure_writable(home: &Path, profile: &str) -> Result<(), Error> {
     try_writing(&home.join("sessions"))
 }
 
-/// In `folder`, or where it would be made. Nothing stays behind.
+/// Writes and removes a test file in `folder`, or in its nearest parent that exists.
 pub(crate) fn try_writing(folder: &Path) -> Result<(), Error> {
     let path = folder.ancestors().find(|path| path.exists()).unwrap_or(folder);
     (tempfile::tempfile_in(path).and_then(|mut file| file.write_all(b"\n")))

@@ -1,4 +1,4 @@
-//! Cards for calls that put questions to the person, to which Harness gives none. Such a call is
+//! Cards for calls that put questions to the user, to which Harness gives none. Such a call is
 //! known by the shape of the user-questions contract, not by its tool's name.
 
 use serde::Deserialize;

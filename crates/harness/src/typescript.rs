@@ -24,7 +24,7 @@ impl Types {
         T::name(&self.config)
     }
 
-    /// Holds `plugin/generated/{file}` against `preamble` and these types, or rewrites it.
+    /// Compares `plugin/generated/{file}` with `preamble` and these types, or rewrites it.
     pub fn assert_current(&self, file: &str, origin: &str, preamble: &str) {
         let mut source =
             format!("// Generated from {origin} by `cargo xtask plugin`. Do not edit.\n{preamble}");

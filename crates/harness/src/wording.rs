@@ -1,4 +1,4 @@
-//! Texts that Harness writes for the model, put into words for the person. Any text that is not
+//! Texts that Harness writes for the model, put into words for the user. Any text that is not
 //! recognised passes unchanged.
 
 use crate::event::ToolResult;
@@ -36,11 +36,11 @@ fn split_status(text: &str) -> Option<(&str, String)> {
     Some((before, if detail.is_empty() { words.to_owned() } else { format!("{words} ({detail})") }))
 }
 
-/// What the person decided on a plan or a question. Harness reports some of these as errors.
+/// What the user decided on a plan or a question. Harness reports some of these as errors.
 #[derive(Debug, Clone, Copy, PartialEq, Eq)]
 pub enum Decision<'a> {
     PlanApproved,
-    /// With the person's feedback, which may be empty.
+    /// With the user's feedback, which may be empty.
     KeepPlanning(&'a str),
     Dismissed,
 }

@@ -1,4 +1,4 @@
-//! The state of the session that the person is in.
+//! The state of the session that the user is in.
 
 use dshlens_harness::SessionId;
 use dshlens_harness::event::{Body, UserMessage, text_of};
@@ -71,7 +71,7 @@ impl Session {
         (session, history)
     }
 
-    /// Takes any news. That of its children goes to [`Self::work`], and that of others nowhere.
+    /// Handles a notification. A child's goes to [`Self::work`], and another session's is ignored.
     pub fn apply(&mut self, news: &Notification) -> Vec<Entry> {
         self.work.apply(news);
         match news {
@@ -110,12 +110,12 @@ impl Session {
             .filter(|it| !self.undone.iter().any(|plan| plan.turns.contains(&it.turn)))
     }
 
-    /// The person's prompts that are not in the transcript yet, oldest first.
+    /// The user's prompts that are not in the transcript yet, oldest first.
     pub fn waiting(&self) -> &[Queued] {
         &self.waiting
     }
 
-    /// Drops a prompt that the person has taken back.
+    /// Drops a prompt that the user has taken back.
     pub fn forget(&mut self, message: &str) {
         self.waiting.retain(|prompt| prompt.id != message);
     }

@@ -21,12 +21,12 @@ impl Tail {
         self.received
     }
 
-    /// Whether the start has given way to later text.
+    /// Whether the start was dropped to stay within the cap.
     pub fn is_cut(&self) -> bool {
         self.received > self.max_bytes
     }
 
-    /// Whole lines, but perhaps for the last; a line of its own marks each gap.
+    /// Only the last line may be unfinished. Each gap is marked on a line of its own.
     pub fn text(&self) -> &str {
         &self.text
     }

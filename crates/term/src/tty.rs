@@ -153,7 +153,7 @@ impl Tty {
         }
     }
 
-    /// Gives the terminal, as it was found, to `guest`.
+    /// Restores the terminal's modes, runs `guest`, and enters raw mode again.
     pub fn lend<T>(&mut self, guest: impl FnOnce() -> T) -> io::Result<T> {
         self.leave();
         let result = guest();

@@ -54,7 +54,7 @@ pub struct Options {
 pub enum Start {
     New,
     Resume(SessionId),
-    /// Let the person pick a session to resume.
+    /// Let the user pick a session to resume.
     Browse,
 }
 
@@ -68,7 +68,7 @@ pub struct Report {
 
 pub enum Ending {
     Quit,
-    /// The person asked for the demo instead.
+    /// The user asked for the demo instead.
     Demo,
     Signal(u8),
     /// The cause and the next step.

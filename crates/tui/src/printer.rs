@@ -50,7 +50,7 @@ enum Foldable {
 enum Last {
     Nothing,
     Block,
-    /// Cards of one row stand together.
+    /// No blank row is put between one-row cards.
     OneRowCard,
     Text,
 }

@@ -45,7 +45,7 @@ pub(crate) struct Preferences {
 pub(crate) struct History {
     /// Those of other directories first, and each part oldest first.
     pub(crate) prompts: Vec<String>,
-    /// What to tell the person of lines that could not be read.
+    /// What to tell the user of lines that could not be read.
     pub(crate) damage: Option<String>,
 }
 

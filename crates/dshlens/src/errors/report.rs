@@ -1,4 +1,4 @@
-//! Cards as text for a person at a terminal.
+//! Cards as text for a user at a terminal.
 
 use std::io::IsTerminal;
 

@@ -29,7 +29,7 @@ pub fn redact(text: &str) -> Cow<'_, str> {
 }
 
 /// Replaces only what has the shape of a known key, such as `sk-…`, a JWT or a private key. It is
-/// for what a person typed, where `password: …` is more often prose than a secret.
+/// for what a user typed, where `password: …` is more often prose than a secret.
 pub fn redact_known_keys(text: &str) -> Cow<'_, str> {
     let mut secrets = Vec::new();
     shapes::find_known_keys(text, &mut secrets);

@@ -7,7 +7,7 @@ pub(super) enum Kind {
     Ambiguous,
     /// A secret that a machine makes, so a plain word is none.
     Token,
-    /// A secret that a person chooses, so any text may be one.
+    /// A secret that a user chooses, so any text may be one.
     Password,
 }
 

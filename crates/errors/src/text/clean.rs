@@ -1,4 +1,4 @@
-//! Turns one raw line into the text that a person would have seen.
+//! Turns one raw line into the text that a user would have seen.
 
 use std::borrow::Cow;
 

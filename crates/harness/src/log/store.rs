@@ -86,7 +86,7 @@ impl Store {
         let mut best: Option<(Entry, Surface)> = None;
         for entry in entries {
             let best_time = best.as_ref().map(|(_, surface)| surface.last_event_ms());
-            // No event is later than its file, so older files cannot win.
+            // No event is newer than its file, so older files need not be read.
             if best_time.is_some_and(|time| {
                 entry.modified.duration_since(SystemTime::UNIX_EPOCH).unwrap_or_default()
                     <= Duration::from_millis(time)

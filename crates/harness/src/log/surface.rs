@@ -166,7 +166,7 @@ impl Surface {
         self.working_directory.as_deref()
     }
 
-    /// Whether a person ever sent it a message.
+    /// Whether a user ever sent it a message.
     pub fn is_prompted(&self) -> bool {
         self.is_prompted
     }

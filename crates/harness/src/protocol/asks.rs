@@ -1,4 +1,4 @@
-//! What an agent asks of the person.
+//! What an agent asks of the user.
 
 use crate::{CallId, SessionId};
 
@@ -17,7 +17,7 @@ wire! {
         Reject,
     }
 
-    /// Answered with one [`Answer`] each, or with nothing when the person dismisses them.
+    /// Answered with one [`Answer`] each, or with nothing when the user dismisses them.
     pub struct Questions {
         pub session: SessionId,
         pub questions: Vec<Question>,

@@ -59,7 +59,7 @@ wire! {
         pub directory: String,
     }
 
-    /// Runs the provider's sign-in and adds its route. Replies whether the person went through with it.
+    /// Runs the provider's sign-in and adds its route. Replies whether the user went through with it.
     pub struct SignIn {
         pub provider: String,
     }

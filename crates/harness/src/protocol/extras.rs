@@ -1,4 +1,4 @@
-//! Harness's services for the person at the terminal: images, the shell, skills, the context meter.
+//! Harness's services for the user at the terminal: images, the shell, skills, the context meter.
 
 use crate::SessionId;
 
@@ -17,7 +17,7 @@ wire! {
         pub attachment: serde_json::Value,
     }
 
-    /// Runs the person's own command under the session's permissions.
+    /// Runs the user's own command under the session's permissions.
     pub struct RunShell {
         pub command: super::ShellCommand,
     }
@@ -27,7 +27,7 @@ wire! {
         pub spills: super::Spills,
     }
 
-    /// Adds a notice of the person's own command to the agent's conversation.
+    /// Adds a notice of the user's own command to the agent's conversation.
     pub struct TellOfShell {
         pub session: SessionId,
         pub summary: String,
@@ -39,7 +39,7 @@ wire! {
         pub signal: Option<String>,
     }
 
-    /// The skills that the person may invoke.
+    /// The skills that the user may invoke.
     pub struct ListSkills {
         pub session: SessionId,
     }

@@ -21,7 +21,7 @@ wire! {
 
     pub struct Greeting {
         pub protocol: u32,
-        /// Older releases do not tell.
+        /// Older releases do not report it.
         pub dsh_version: Option<String>,
         /// The seams that the plugin declares and found, as `service.member`.
         pub seams: Vec<String>,

@@ -46,7 +46,7 @@ wire! {
         /// Its events are `from..to`.
         pub from: u64,
         pub to: u64,
-        /// The start of the person's prompt. A finished job or child starts a turn without one.
+        /// The start of the user's prompt. A finished job or child starts a turn without one.
         pub prompt: Option<String>,
         pub calls: usize,
     }

@@ -51,7 +51,7 @@ wire! {
         pub provider: String,
         pub name: String,
         pub active: bool,
-        /// Whether the person can add and remove it.
+        /// Whether the user can add and remove it.
         pub optional: bool,
         pub key_name: Option<String>,
         /// What Harness calls its sign-in with an account, if it has one.

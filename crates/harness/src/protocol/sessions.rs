@@ -96,7 +96,7 @@ wire! {
         Text,
         Reasoning,
         Call,
-        /// The attempt is over. Whatever no message has committed is void.
+        /// The attempt has ended. Streamed text that no message committed is discarded.
         End,
     }
 

@@ -36,7 +36,7 @@ pub enum Installation {
     Absent,
     /// By dshlens.
     Copied,
-    /// By `dsh plugin add`, whose files they are.
+    /// By `dsh plugin add`. dshlens leaves those files alone.
     Managed,
 }
 

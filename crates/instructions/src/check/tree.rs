@@ -13,7 +13,7 @@ use crate::report::Diagnostic;
 use crate::start::Workspace;
 use crate::{candidates, paths, text};
 
-/// Never somewhere that a person starts an agent.
+/// Never somewhere that a user starts an agent.
 const NEVER_ENTERED: [&str; 4] = [".git", ".claude", ".codex", "node_modules"];
 /// dshlens's own cap on the directories of one sweep.
 const MAX_DIRECTORIES: usize = 1_000_000;

@@ -25,7 +25,7 @@ pub(super) struct Piece {
 
 #[derive(Debug, PartialEq)]
 pub(super) enum Step {
-    /// Bytes from the file. The piece has more to give.
+    /// Bytes from the file. More of this piece follows.
     More(Vec<u8>),
     /// The piece's last bytes.
     Done { lost_before: bool, bytes: Vec<u8> },
@@ -47,7 +47,7 @@ enum Spill {
     /// Opened early, since that keeps it readable after DSH has deleted it.
     Spare(File),
     Following(File),
-    /// It has ended, or the place in it can no longer be known.
+    /// The file has ended, or the offset in it is no longer known.
     Useless,
 }
 

@@ -31,7 +31,7 @@ impl BoardService {
         now: UnixMillis,
     ) -> Option<&mut CommandOutput> {
         let settings = self.settings.as_ref().map(|it| it.values).filter(|it| it.enabled)?;
-        // Not even its failure counts: an agent that probes for a file has broken nothing.
+        // A failure makes no card either, since looking for a file breaks nothing.
         if only_reads(&command.line) || self.runs.running(&id).is_some() {
             return None;
         }

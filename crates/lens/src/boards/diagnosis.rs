@@ -26,7 +26,7 @@ pub enum Diagnosis {
 }
 
 pub(super) fn request(session: &SessionId, card: &Card, route: Option<Route>) -> Diagnose {
-    // Asking again is asking for a second opinion.
+    // The earlier diagnosis is left out, so that a repeat gives a fresh answer.
     let mut card = card.clone();
     card.diagnosis = None;
     Diagnose { session: session.clone(), route, system: SYSTEM.into(), prompt: card.to_markdown() }

@@ -94,7 +94,7 @@ impl Boards {
         Self { tasks, published, streams: AtomicU64::new(0) }
     }
 
-    /// Starts on a DSH that has been greeted. No board opens before its settings have come.
+    /// Call after the handshake. No board opens until the settings have arrived.
     pub fn connect(&self, link: &Link) {
         let own = link.clone();
         self.tasks.post(move |service, _| service.connect(own));
@@ -106,7 +106,7 @@ impl Boards {
         self.tasks.post(BoardService::disconnect);
     }
 
-    /// Takes any news from the plugin.
+    /// Handles a notification from the plugin.
     pub fn hear(&self, news: &Notification) {
         match news {
             Notification::ShellStarted(started) => {
@@ -187,7 +187,7 @@ impl Boards {
         self.ask(move |service, now| service.diagnose(&session, card, route, now))
     }
 
-    /// Starts on the output of a command that is no job of DSH's.
+    /// Starts reading a command that does not run as a DSH job.
     pub fn stream(&self, command: ShellCommand, runner: Runner, capture: Capture) -> Stream {
         let id = RunId::Stream(self.streams.fetch_add(1, Ordering::Relaxed));
         let stream = Stream { tasks: self.tasks.clone(), id: id.clone(), exit: Exit::Interrupted };

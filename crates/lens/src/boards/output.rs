@@ -9,7 +9,7 @@ use dshlens_harness::protocol::{Chunk, Spills};
 
 use super::channel::{Channel, Piece, Step};
 
-/// Unscanned text beyond this gives way to a gap, which the spill file may fill.
+/// Unscanned text beyond this is replaced by a gap, which the spill file may fill.
 const MAX_BACKLOG_BYTES: usize = 2 * 1024 * 1024;
 /// An unfinished line is handed over when it has waited this long.
 const HOLD_MILLIS: u64 = 300;
@@ -51,7 +51,7 @@ impl CommandOutput {
         }
     }
 
-    /// Says that the output so far was missed, and must not be made up for: it may be counted.
+    /// Marks the earlier output as missed. It is not read back, as it may be on the board already.
     pub(super) fn join_late(&mut self) {
         self.channels.iter_mut().for_each(Channel::forgo_spill);
         let gap = Piece { text: String::new(), gap_before: true, spilled: false };

@@ -39,7 +39,7 @@ pub(super) struct BoardService {
     revision: u64,
     last_published: UnixMillis,
     last_polled: UnixMillis,
-    /// Whoever waits for the end learns of it when this is dropped.
+    /// Dropping this wakes the thread that waits for the shutdown.
     closing: Option<Sender<()>>,
 }
 

@@ -12,7 +12,7 @@ use super::project_board::ProjectBoard;
 use super::session::SessionState;
 use super::{Diagnosis, Scope, SettingValues};
 
-/// What one call of the tool may cost the agent.
+/// Limits the size of the tool's reply.
 const MAX_AGENT_CARDS: usize = 20;
 const MAX_STALE_CARDS: usize = 3;
 const MAX_AGENT_CHARACTERS: usize = 240;

@@ -17,13 +17,13 @@ use super::{Settings, Snapshot};
 
 type Task = Box<dyn FnOnce(&mut BoardService, UnixMillis) + Send>;
 
-/// The way to the thread. Tasks run in the order of their posting.
+/// Sends tasks to the thread, which runs them in order.
 #[derive(Clone)]
 pub(super) struct Tasks(Sender<Task>);
 
 impl Tasks {
     pub(super) fn post(&self, task: impl FnOnce(&mut BoardService, UnixMillis) + Send + 'static) {
-        // After the boards have closed, a late reply has nobody to tell.
+        // A reply that arrives after the boards have closed is dropped.
         let _ = self.0.send(Box::new(task));
     }
 

@@ -54,7 +54,7 @@ fn coded(note: &PortableNote) -> String {
     [Some(note.code.clone()), path, line].into_iter().flatten().collect()
 }
 
-/// A name cannot pass for a line of the report.
+/// Escapes a name, so that it cannot be mistaken for a line of the report.
 fn quoted(name: &str) -> String {
     format!("{name:?}")
 }

@@ -17,7 +17,7 @@ impl Reply {
         self.show(block, voice, text)
     }
 
-    /// Shows what no delta did, which in a replay is everything.
+    /// Shows the text that was not streamed. In a replay that is all of it.
     pub(super) fn commit(&mut self, blocks: &[Block]) -> Vec<Entry> {
         let mut entries = Vec::new();
         for (index, block) in blocks.iter().enumerate() {

@@ -20,7 +20,7 @@ impl Timing {
         Self { counted_until: time, ..Self::default() }
     }
 
-    /// Charges the time since the last event to what was going on.
+    /// Adds the time since the last event to the current activity.
     pub(super) fn advance(&mut self, time: u64, calls: &[ToolRun], activity: &Activity) {
         let share = match activity {
             _ if calls.iter().any(|run| run.approval_id.is_some() || run.is_question()) => {

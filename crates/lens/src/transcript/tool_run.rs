@@ -20,12 +20,12 @@ const OWN_OUTPUT_BYTES: usize = 256 * 1024;
 pub struct ToolRun {
     pub call: ToolCall,
     pub call_card: Option<Card>,
-    /// `None` while it runs, and for good if DSH ended first.
+    /// `None` while it runs, and if DSH exited before it ended.
     pub result: Option<ToolResult>,
     pub result_card: Option<Card>,
     /// Live output, where the call started a job.
     pub tail: Tail,
-    /// The person's answer, if the call needed an approval.
+    /// The user's answer, if the call needed an approval.
     pub approved: Option<bool>,
     pub duration: Duration,
     /// While an approval is undecided.
@@ -68,7 +68,7 @@ impl ToolRun {
         }
     }
 
-    /// A command that the person runs, drawn like the agent's.
+    /// A command that the user runs, drawn like the agent's.
     pub fn own_command(command: &str, time: u64) -> Self {
         let call = ToolCall {
             call_id: CallId(String::new()),
@@ -146,7 +146,7 @@ impl ToolRun {
             .is_some_and(|card| card.kind.as_deref() == Some(question_cards::KIND))
     }
 
-    /// What the person decided, if the call put a plan or a question to them.
+    /// What the user decided, if the call put a plan or a question to them.
     pub fn decision(&self) -> Option<Decision<'_>> {
         self.result.as_ref().filter(|_| !self.is_command()).and_then(wording::decision)
     }

@@ -17,7 +17,7 @@ pub struct Agent {
     pub cwd: String,
     /// From its own `request/header`, so `None` until its first request.
     pub route: Option<Route>,
-    /// Its own spend. `None` where that cannot be told from what it inherited.
+    /// The tokens that it used itself. `None` if they cannot be told from inherited ones.
     pub tokens: Option<u64>,
     pub transcript: Transcript,
     pub journal: Journal,
@@ -44,7 +44,7 @@ impl Agent {
             let entries = agent.event(presented);
             agent.journal.extend(entries);
         }
-        // No turn is open when a run starts or after it; one in the log died with an earlier DSH.
+        // A turn that is still open in the log was cut off when an earlier DSH exited.
         agent.close();
         agent
     }
@@ -77,7 +77,7 @@ impl Agent {
         Some(Duration::from_millis(timing.settled_ms + open))
     }
 
-    /// The person's follow-ups that it has not taken yet.
+    /// The user's follow-ups that it has not taken yet.
     pub fn queued(&self) -> impl Iterator<Item = String> {
         let inbox = &self.projections.inbox;
         let messages = inbox.next_step.iter().chain(&inbox.next_turn);
@@ -110,7 +110,7 @@ impl Agent {
                 push_run(&mut self.turns, event.time);
                 self.last_outcome = Some(Outcome::Lost);
             }
-            // A turn that died is closed only when its log is next opened, at no time of its own.
+            // A turn that was cut off is closed when its log is next opened, so that time is not its end.
             Body::TurnEnd(end) if end.reason.kind != "interrupted" => {
                 if let Some(turn) = self.turns.last_mut() {
                     turn.end = Some(event.time);

@@ -9,7 +9,7 @@ use super::{Agent, Child, Id, Inside, Item, Kind, Outcome, State, Work};
 const MAX_MESSAGE_BYTES: usize = 64 * 1024;
 
 impl Work {
-    /// Fills in a child from before a resume, whose own log knows more than its parent's.
+    /// Completes a child from before a resume with details that only its own log has.
     pub fn child_read(&mut self, child: &SessionId, log: &ChildLog) {
         let Some(item) = self.get_mut(&Id::Child(child.clone())) else { return };
         if !matches!(item.kind, Kind::Child(Child { inside: Inside::Unread, .. })) {

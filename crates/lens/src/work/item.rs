@@ -1,4 +1,4 @@
-//! One child, job or workflow. What it holds follows from what its seam carries.
+//! One child, job or workflow, with the fields that Harness reports for its kind.
 
 use std::time::Duration;
 
@@ -47,7 +47,7 @@ pub enum Outcome {
     Unknown,
 }
 
-/// In milliseconds since the epoch. An end that nothing recorded is `None`, as is one to come.
+/// In milliseconds since the epoch. `end` is `None` while it runs, or if no end was recorded.
 #[derive(Debug, Clone, Copy, PartialEq, Eq)]
 pub struct Interval {
     pub start: u64,
@@ -160,7 +160,7 @@ impl Item {
         push_run(&mut self.runs, start);
     }
 
-    /// The first report of an end stands.
+    /// Keeps the first outcome reported.
     pub(super) fn end(&mut self, outcome: Outcome, time: Option<u64>) {
         if let (true, Some(run)) = (self.is_active(), self.runs.last_mut()) {
             self.state = State::Ended(outcome);
@@ -169,7 +169,7 @@ impl Item {
     }
 }
 
-/// Past the cap the two oldest runs become one of their joint length, so that the total holds.
+/// Past the cap, the two oldest runs are merged into one, which keeps the total time.
 pub(super) fn push_run(runs: &mut Vec<Interval>, start: u64) {
     if runs.len() == MAX_RUNS {
         let oldest = runs.remove(0);
@@ -185,7 +185,7 @@ pub(super) fn empty_output() -> Tail {
 }
 
 impl Outcome {
-    /// From Harness's word for the end of a child, a turn, a job or a workflow.
+    /// Parses Harness's stop reason for a child, a turn, a job or a workflow.
     pub(super) fn of(reason: &str) -> Self {
         match reason {
             "completed" => Self::Completed,

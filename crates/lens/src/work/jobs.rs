@@ -80,7 +80,7 @@ impl Work {
                 return true;
             }
             // A quick job can be over before its call, which still hands the model the job's id.
-            // A failed call leaves nothing behind: its command is being killed, or died with DSH.
+            // A failed call leaves no background job: its command is being killed, or exited with DSH.
             (is_active && !result.is_error) || result.text.contains(&id.0)
         });
     }

@@ -83,7 +83,7 @@ impl Work {
         self.has_dropped
     }
 
-    /// Takes any news; that of work outside this session changes nothing.
+    /// Handles a notification, unless it is about another session's work.
     pub fn apply(&mut self, news: &Notification) {
         match news {
             Notification::Event(news) if self.owns(&news.session) => {

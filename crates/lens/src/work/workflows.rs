@@ -28,7 +28,7 @@ impl Work {
                 let ended =
                     |member: &Member| member.workflow == end.run_id && member.seq == end.seq;
                 let member = self.items.iter_mut().find(|item| item.member().is_some_and(ended));
-                // A member that has run again since is not the workflow's to end.
+                // The workflow's end does not end a member that has been started again.
                 if let Some(item) = member.filter(|item| item.runs.len() == 1) {
                     item.end(Outcome::of(&end.outcome), Some(time));
                 }

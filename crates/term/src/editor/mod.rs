@@ -44,13 +44,13 @@ impl Editor {
     /// Replaces everything, as one step that can be undone.
     pub fn set_text(&mut self, text: &str) {
         self.replace(0..self.text.len(), text);
-        // Every key lays out the cursor's whole line.
+        // Each key lays the cursor's line out again, so a very long line is slow.
         if text.lines().any(|line| line.len() > MAX_OPEN_LINE_BYTES) {
             self.folds.push(0..text.len());
         }
     }
 
-    /// Hands over the text and forgets its edits.
+    /// Returns the text, and clears the editor and its undo history.
     pub fn take(&mut self) -> String {
         let killed = std::mem::take(&mut self.killed);
         std::mem::replace(self, Self { killed, ..Self::default() }).text

@@ -61,7 +61,7 @@ impl Decoder {
                 let end =
                     rest[searched..].windows(PASTE_END.len()).position(|mark| mark == PASTE_END);
                 let Some(length) = end.map(|end| searched + end) else {
-                    // The start of an over-long paste is enough for all of it to be refused.
+                    // An over-long paste is refused anyway, so only its start is kept.
                     let clear = rest.len().saturating_sub(PASTE_END.len());
                     let kept = clear.min(MAX_PASTE_BYTES);
                     self.undecoded.drain(at + kept..at + clear);
@@ -83,7 +83,7 @@ impl Decoder {
         }
         self.undecoded.drain(..at);
         if self.pasted.is_none() {
-            // Enough of an over-long sequence stays for its end to be dropped too.
+            // Keeps the start of an over-long sequence, so that its end is recognised and dropped.
             self.undecoded.truncate(2 * MAX_SEQUENCE_BYTES);
         }
         inputs

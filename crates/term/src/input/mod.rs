@@ -57,7 +57,7 @@ impl InputReader {
         self.bursts.feed(decoded, now)
     }
 
-    /// When input that is held back, in case more follows, must be let go.
+    /// When to call `feed` again, to release input that was held in case more followed.
     pub fn deadline(&self) -> Option<Instant> {
         self.decoder.deadline().into_iter().chain(self.bursts.deadline()).min()
     }

@@ -14,7 +14,7 @@ pub(super) struct Inline {
 }
 
 pub(super) fn render(source: &str, base: Style) -> Inline {
-    // Between two guards the parser sees no block markup and trims no space.
+    // The guard characters keep the parser from reading block markup or trimming spaces.
     let guarded = format!(". {} .", shield_cjk_punctuation(&text::visible(source)));
     let inner = 2..guarded.len() - 2;
     let mut inline = Inline { line: Line::new(), may_be_open: false };

@@ -13,7 +13,7 @@ use table::Table;
 
 use crate::{Highlighter, Line, Role, Style};
 
-/// Past this, an unfinished line gives up its finished rows, where no inline markup is open.
+/// An unfinished line longer than this prints its complete rows, unless inline markup is open.
 const PIECE_BYTES: usize = 256;
 /// Past this, open markup is taken for plain text.
 const MAX_PIECE_BYTES: usize = 2048;

@@ -40,7 +40,7 @@ impl Table {
         })
     }
 
-    /// Takes a row, and returns whatever can no longer be held.
+    /// Adds a row. Returns rendered rows once too many are buffered.
     pub(super) fn push(&mut self, line: &str, width: usize) -> Vec<Line> {
         let mut row = rendered(line, self.style);
         // A stray `|` must not make text vanish.

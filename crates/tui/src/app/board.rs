@@ -6,7 +6,7 @@ use super::App;
 use crate::context::BoardRequest;
 
 impl App {
-    /// Takes in what the boards have published. Returns whether there was anything.
+    /// Fetches the latest snapshot and settings. Returns whether anything changed.
     pub(super) fn follow_board(&mut self) -> bool {
         let is_first = self.state.settings.is_none();
         let new_settings = renew(&mut self.state.settings, self.host.boards.settings());

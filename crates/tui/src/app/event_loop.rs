@@ -13,7 +13,7 @@ use crate::{Ending, Options, Report, status};
 
 /// DSH's news is painted at most this often; a key is painted at once.
 const FRAME_TIME: Duration = Duration::from_millis(16);
-/// How long DSH's news may keep a key waiting.
+/// The most time spent on DSH's messages before keys are read again.
 const NEWS_BUDGET: Duration = Duration::from_millis(1);
 
 /// A panic's message, kept until the terminal can show it.

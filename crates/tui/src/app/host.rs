@@ -229,7 +229,7 @@ impl App {
     }
 
     pub(super) fn restart_dsh(&mut self) {
-        // With no session yet, the start that was asked for still stands.
+        // If no session was open yet, the original start request is repeated.
         if let Some(session) = &self.state.session {
             self.state.options.start = match session.transcript.has_turns() {
                 true => Start::Resume(session.id.clone()),

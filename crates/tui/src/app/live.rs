@@ -81,7 +81,7 @@ impl App {
         status::line(&self.state, facts)
     }
 
-    /// A frame without a caret survives any resize, so the caret yields while it has no use.
+    /// A frame without a caret survives any resize, so the caret is hidden while it is not needed.
     fn output_is_flowing(&self) -> bool {
         self.is_busy()
             && self.composer.editor.is_empty()

@@ -48,7 +48,7 @@ struct App {
     save_draft_at: Option<Instant>,
     /// The open session, if this run made it.
     created: Option<SessionId>,
-    /// What the person has opened. The last is shown in place of the composer.
+    /// What the user has opened. The last is shown in place of the composer.
     views: Vec<Box<dyn View>>,
     asks: Asks,
     board_news: News,

@@ -32,7 +32,7 @@ impl App {
         }
         let cwd = self.state.cwd().to_string_lossy().into_owned();
         let before = std::mem::replace(&mut self.state.phase, Phase::Opening);
-        // A fork would go back to the preset of its day, and a restart perhaps to the default.
+        // Otherwise a fork would use the preset of the earlier turn, and a restart perhaps the default.
         let carries_on = matches!(origin, Origin::Fork(..)) || before != Phase::Ready;
         let preset = self.state.permission_preset().filter(|_| carries_on).map(str::to_owned);
         self.try_call(

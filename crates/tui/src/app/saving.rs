@@ -1,4 +1,4 @@
-//! Keeps what the person has written, and DSH does not have, on disk.
+//! Keeps what the user has written, and DSH does not have, on disk.
 
 use std::time::Duration;
 

@@ -1,4 +1,4 @@
-//! `!command`: the person's own command, through Harness's shell.
+//! `!command`: the user's own command, through Harness's shell.
 
 use dshlens_errors::Capture;
 use dshlens_harness::link::RequestId;

@@ -18,7 +18,7 @@ pub(super) struct Unsent {
     queue: VecDeque<(Message, Delivery)>,
     /// The call that carries the first.
     call: Option<RequestId>,
-    /// One of dshlens's own commands went before the first, which waits for its calls to end.
+    /// The first message waits until the calls of a preceding dshlens command have ended.
     follows_command: bool,
 }
 
@@ -152,7 +152,7 @@ impl App {
         }
     }
 
-    /// Stops the person's own command if one runs, else the turn. The queue stays.
+    /// Stops the user's own command if one runs, else the turn. The queue stays.
     pub(super) fn cancel(&mut self) {
         let (Some(session), Some(dsh)) = (self.state.session_id(), &self.host.dsh) else { return };
         if let Some(command) = &self.own_command {

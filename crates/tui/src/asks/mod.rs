@@ -1,6 +1,6 @@
 //! Views that open by themselves, above everything else: approvals, questions and offers.
 //!
-//! The person may be typing when one opens, and those keys must decide nothing. So an ask takes no
+//! The user may be typing when one opens, and those keys must decide nothing. So an ask takes no
 //! key until the keyboard has been still for a moment; and over a draft or a view, where even a
 //! late enter was probably meant for that, none until shift-tab, which nothing else uses.
 
@@ -47,12 +47,12 @@ impl Asks {
         self.still_since.get_or_insert_with(Instant::now);
     }
 
-    /// What the first has no room for, to be printed above it.
+    /// The part of the first request that does not fit, to be printed above it.
     pub(crate) fn overflow(&mut self, area: Area) -> Vec<Line> {
         self.queue.front_mut().map(|(_, view)| view.overflow(area)).unwrap_or_default()
     }
 
-    /// Only the first can have been written in.
+    /// Only the first request can hold typed text.
     pub(crate) fn draft(&self) -> String {
         self.front().map(View::draft).unwrap_or_default()
     }

@@ -35,7 +35,7 @@ pub(crate) fn ask(cx: &mut Context, id: RequestId, asked: Questions) {
 struct Form {
     id: RequestId,
     asker: String,
-    /// There is always one more than there are answers.
+    /// The current question's index is the number of answers so far.
     questions: Vec<Question>,
     answers: Vec<Answer>,
     draft: Draft,
@@ -229,7 +229,7 @@ fn text_rows(question: &Question, width: usize) -> Vec<Line> {
         .collect()
 }
 
-/// What the title, some options and the answer's row leave.
+/// The rows left after the title, some options and the answer's row.
 fn text_room(question: &Question, area: Area) -> usize {
     area.below(question.options.len().min(3) + 2).height
 }

@@ -73,7 +73,7 @@ pub(crate) fn finished(run: &ToolRun, cwd: &str, width: usize, detail: Detail) -
         (Detail::Generous, _) => GENEROUS_LINES,
         (Detail::Full, _) => lines.len(),
     };
-    // A note that stands for one line saves nothing.
+    // Folding one line into a one-line note would save no space.
     if lines.len() > limit + 1 || limit == 0 {
         let hidden = format::count(lines.len().saturating_sub(limit), "more line");
         let note = Line::muted(format!("… {hidden} (ctrl-o)"));

@@ -6,7 +6,7 @@ use dshlens_term::{Line, Role};
 
 use super::{Detail, diff, title};
 
-/// All of what a call would do, for the person who must approve it.
+/// All of what a call would do, for the user who must approve it.
 pub(crate) fn proposed(run: &ToolRun, reason: &str) -> Vec<Line> {
     let mut rows = match run.title() {
         Some(_) => title(run, "", Detail::Full),

@@ -13,7 +13,7 @@ const MAX_PROMPTS: usize = 2000;
 pub(super) struct History {
     /// Oldest first. Read at first use, to keep it out of start-up.
     prompts: Option<Vec<String>>,
-    /// The prompt that is showing, and the draft that it stands in for.
+    /// The recalled prompt that is showing, and the draft that it replaced.
     browsing: Option<(usize, String)>,
 }
 

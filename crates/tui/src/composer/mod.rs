@@ -31,7 +31,7 @@ impl Composer {
         self.editor.is_empty() && self.images.is_empty()
     }
 
-    /// A draft that a recalled prompt stood in for comes back.
+    /// The draft that a recalled prompt replaced is restored.
     pub(crate) fn take(&mut self) -> String {
         self.menu = Menu::default();
         let text = self.editor.take();
@@ -39,7 +39,7 @@ impl Composer {
         text
     }
 
-    /// Whatever has been written here and would be missed.
+    /// The unsent text, which must be saved.
     pub(crate) fn drafts(&self) -> [&str; 2] {
         [self.history.set_aside(), self.editor.text()]
     }

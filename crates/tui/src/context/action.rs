@@ -17,7 +17,7 @@ use serde_json::Value;
 use super::{Context, View};
 use crate::Ending;
 
-/// What a feature does once a `T` has come: a reply, a result or the person's choice.
+/// What a feature does once a `T` has come: a reply, a result or the user's choice.
 pub(crate) type Then<T> = Box<dyn FnOnce(&mut Context, T)>;
 
 pub(crate) enum Action {
@@ -46,7 +46,7 @@ pub(crate) enum Action {
     SetTheme(Theme),
     ShowThinking(bool),
     Copy(String),
-    /// Runs `leave` at once if nothing is running, else once the person has agreed to `verb`.
+    /// Runs `leave` at once if nothing is running, else once the user has agreed to `verb`.
     LeaveSession {
         verb: &'static str,
         leave: Then<()>,

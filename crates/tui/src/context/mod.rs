@@ -75,7 +75,7 @@ impl<'a> Context<'a> {
         self.push(Action::Open(Box::new(view)));
     }
 
-    /// Opens a view that the person did not ask for, above everything else.
+    /// Opens a view that the user did not ask for, above everything else.
     pub(crate) fn interrupt(&mut self, view: impl View + 'static) {
         self.push(Action::Ask(None, Box::new(view)));
     }

@@ -37,7 +37,7 @@ pub(crate) struct State {
 #[derive(Clone, Copy, PartialEq, Eq)]
 pub(crate) enum Phase {
     Booting,
-    /// Opening a session, or waiting for the person to pick one.
+    /// Opening a session, or waiting for the user to pick one.
     Opening,
     /// Checking the sandbox and the key, before the first prompt is let through.
     Checking,

@@ -19,7 +19,7 @@ pub(crate) trait View {
         Vec::new()
     }
 
-    /// For an ask: what the person has written in it, which must outlast it.
+    /// For an ask: what the user has written in it, which must outlast it.
     fn draft(&self) -> String {
         String::new()
     }

@@ -13,12 +13,12 @@ use super::{end_of, place_of};
 use crate::context::State;
 
 const MAX_ROWS: usize = 3;
-/// A server that keeps failing in new ways must not fill the screen of someone who is away.
+/// Caps the notes, so that a server that keeps failing in new ways does not fill the screen.
 const MAX_PRINTS_WHILE_IDLE: usize = 5;
 
 #[derive(Default)]
 pub(crate) struct News {
-    /// The board as the person was last told of it.
+    /// The board as it was at the last announcement.
     told: Option<Arc<Snapshot>>,
     untold: Vec<Change>,
     prints_while_idle: usize,
@@ -41,7 +41,7 @@ impl News {
                     |card: &Card| change(told.card(card.fingerprint), card, &latest.project);
                 self.untold.extend(latest.cards().iter().filter_map(change));
             }
-            // Saved cards are no news.
+            // Cards that were already saved are not announced.
             _ => {}
         }
         if self.untold.is_empty() {
@@ -83,7 +83,7 @@ impl News {
 
 fn change(before: Option<&Card>, card: &Card, root: &str) -> Option<Change> {
     let evidence = card.resolution.as_ref().map(|resolution| &resolution.evidence);
-    // A card that the person reopened has not occurred again.
+    // A card that the user reopened has not occurred again.
     let has_recurred = before.is_some_and(|before| before.count < card.count);
     let (mark, role, remark) = match (before.map(|card| card.status), card.status, evidence) {
         (None, Status::Active, _) => ("● Error", Role::Error, "/errors"),
@@ -105,7 +105,7 @@ fn change(before: Option<&Card>, card: &Card, root: &str) -> Option<Change> {
         _ => return None,
     };
     let title = card.title();
-    // JavaScript's plainest type would stutter after the mark.
+    // The type `Error` is left out, since the line already starts with that word.
     let title = title.strip_prefix("Error: ").unwrap_or(&title);
     let head = Line::styled(mark, role).and(format!(" {title}"), Role::Plain);
     Some(Change { head, place: place_of(card, root), remark })

@@ -20,7 +20,7 @@ pub(super) struct BoardView {
     filter: Filter,
     mode: Mode,
     cursor: RefCell<Cursor>,
-    /// The cursor follows this card as others come and go, so a key never hits a neighbour.
+    /// The cursor follows this card as the list changes, so a key never acts on another card.
     selected: Cell<Option<CardId>>,
 }
 

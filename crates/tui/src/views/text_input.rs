@@ -15,7 +15,7 @@ pub(crate) struct TextInput {
 }
 
 impl TextInput {
-    /// `action` runs only if the person confirms.
+    /// `action` runs only if the user confirms.
     pub(crate) fn new(
         title: impl Into<String>,
         initial: &str,
@@ -29,7 +29,7 @@ impl TextInput {
         Self { is_secret: false, ..input.filled(initial) }
     }
 
-    /// `action` also runs if the person dismisses it.
+    /// `action` also runs if the user dismisses it.
     pub(crate) fn optional(
         title: impl Into<String>,
         action: impl FnOnce(&mut Context, Option<String>) + 'static,

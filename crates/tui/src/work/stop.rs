@@ -1,4 +1,4 @@
-//! Stops one child or job, once the person has confirmed it.
+//! Stops one child or job, once the user has confirmed it.
 
 use dshlens_harness::protocol::{StopChild, StopJob};
 use dshlens_harness::{JobId, SessionId};

@@ -28,7 +28,7 @@ pub(super) struct Mention {
 }
 
 impl Mention {
-    /// Whether the author surely meant a file, and not a person, a package or a decorator.
+    /// Whether the author surely meant a file, and not a user, a package or a decorator.
     pub(super) fn looks_like_a_path(&self) -> bool {
         let path = Path::new(&self.path);
         let is_document = path.extension().is_some_and(|extension| {
