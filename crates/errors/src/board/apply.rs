@@ -11,6 +11,7 @@ use crate::tracking::{Detail, Round, Stage, Tracking, Witness};
 
 const MAX_WITNESSES: usize = 16;
 const MAX_SESSIONS: usize = 16;
+const TOGETHER_MILLIS: u64 = 1000;
 
 impl Board {
     /// Decides what a report proves, and returns the cards that became active, new or reopened.
@@ -266,6 +267,7 @@ fn record(card: &mut Card, occurrence: &Occurrence, now: UnixMillis) {
     let old = card.tracking.traits.clone();
     let new = &fault.tracking.traits;
     let is_new_round = card.tracking.shown != occurrence.round;
+    let is_same_moment = now <= card.last_seen.plus(TOGETHER_MILLIS);
     if old.detail == Detail::Placeholder && new.detail != Detail::Placeholder {
         card.tracking.witnesses.clear();
         card.count = 0;
@@ -273,7 +275,10 @@ fn record(card: &mut Card, occurrence: &Occurrence, now: UnixMillis) {
     match (old.detail, new.detail) {
         (Detail::Full | Detail::Summary, Detail::Placeholder) => {}
         (Detail::Full, Detail::Summary) => take_summary(card, fault),
-        _ if is_new_round || card.root_cause != fault.root_cause => take_text(card, fault),
+        _ if is_new_round => take_text(card, fault),
+        // Of several cases that come together the first stands, however the output was split.
+        (Detail::Full, Detail::Full) if old.key != new.key && is_same_moment => {}
+        _ if card.root_cause != fault.root_cause => take_text(card, fault),
         _ => {}
     }
     // A placeholder does not show that this very fault is still there.

@@ -71,7 +71,9 @@ fn line_of(card: &Card) -> u32 {
 fn is_another_case_of(card: &Card, occurrence: &Occurrence) -> bool {
     let fault = &*occurrence.fault;
     let old = &card.tracking.traits;
-    occurrence.witnesses.iter().any(|witness| witness.check.purpose == Purpose::Tests)
+    // A repeat comes without witnesses.
+    let mut witnesses = occurrence.witnesses.iter().chain(&card.tracking.witnesses);
+    witnesses.any(|witness| witness.check.purpose == Purpose::Tests)
         && old.stage == Stage::Run
         && line_of(card) > 0
         && card.location == fault.location

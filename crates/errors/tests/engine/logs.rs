@@ -31,6 +31,25 @@ fn with_rules(toml: &str, log: &str) -> Scan {
 }
 
 #[test]
+fn a_card_for_several_cases_of_a_fault_is_ranked_by_the_first() {
+    let failure = |test: &str, line: u32, error: &str| {
+        format!("____ {test} ____\n\n>       total()\nE       {error}\n\ncart.py:{line}: OSError\n")
+    };
+    let log = [
+        "==== FAILURES ====\n".to_owned(),
+        failure("test_a", 3, "OSError: cannot reach 'db'"),
+        failure("test_b", 9, "OSError: the disk is full"),
+        failure("test_c", 3, "OSError: cannot reach 'cache'"),
+        failure("test_a", 3, "OSError: cannot reach 'db'"),
+        failure("test_c", 3, "OSError: cannot reach 'cache'"),
+    ];
+    let mut options = LogOptions::default();
+    options.command = "pytest".to_owned();
+    let scanned = scan_with(options, log.concat().as_bytes(), Exit::Code(1));
+    assert_eq!(titles(&scanned), ["OSError: cannot reach 'db'", "OSError: the disk is full"]);
+}
+
+#[test]
 fn a_weak_finding_counts_only_near_the_end() {
     let missing = "E: Unable to locate package libfoo\n";
     assert_eq!(titles(&scan(missing)), ["Unable to locate package libfoo"]);
