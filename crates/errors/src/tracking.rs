@@ -90,6 +90,8 @@ pub(crate) struct Tracking {
     pub(crate) witnesses: Vec<Witness>,
     /// The round that showed it last.
     pub(crate) shown: Round,
+    /// How much of the card's count is from that round.
+    pub(crate) count_in_round: u64,
     /// The round that made it active.
     pub(crate) raised: Round,
     /// The run that made the card.

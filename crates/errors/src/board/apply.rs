@@ -108,6 +108,9 @@ impl Board {
         for (id, fault) in [(old, &second), (new, &first)] {
             if let Some(card) = self.edit(id, now) {
                 take_text(card, fault);
+                let before_the_round = card.count.saturating_sub(card.tracking.count_in_round);
+                card.count = before_the_round.saturating_add(fault.tracking.count_in_round);
+                card.tracking.count_in_round = fault.tracking.count_in_round;
                 card.tracking.previous_key = None;
                 card.tracking.witnesses.clone_from(&fault.tracking.witnesses);
             }
@@ -285,6 +288,8 @@ fn record(card: &mut Card, occurrence: &Occurrence, now: UnixMillis) {
     if new.detail != Detail::Placeholder || old.detail == Detail::Placeholder {
         occurrence.witnesses.iter().for_each(|it| add_witness(&mut card.tracking.witnesses, it));
         card.count = card.count.saturating_add(occurrence.count);
+        let earlier = if is_new_round { 0 } else { card.tracking.count_in_round };
+        card.tracking.count_in_round = earlier.saturating_add(occurrence.count);
     }
     if is_new_round {
         let has_moved =

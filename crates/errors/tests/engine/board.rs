@@ -165,3 +165,14 @@ fn of_two_saved_versions_the_later_stays() {
         assert_eq!(merged.to_json(), board.to_json());
     }
 }
+
+#[test]
+fn a_fault_that_was_taken_for_another_gets_its_own_count_back() {
+    let at = |line| crate::traceback("app.py", line, "KeyError: 'pear'");
+    let mut board = run("python3 app.py", at(11), Exit::Code(1));
+    let output = at(18).repeat(3) + &at(11);
+    run_on(&mut board, "python3 app.py", output.as_bytes(), Exit::Code(1), after(5000));
+    let counts =
+        board.cards().iter().map(|card| (card.location.as_ref().unwrap().line, card.count));
+    assert_eq!(counts.collect::<Vec<_>>(), [(Some(11), 2), (Some(18), 3)]);
+}
