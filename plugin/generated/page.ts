@@ -148,7 +148,7 @@ export type CardId = string;
 
 export type CardSource = {
 /**
- * For a person to read, such as `errors run` or `DSH`.
+ * For a user to read, such as `errors run` or `DSH`.
  */
 name: string,
 /**

@@ -248,7 +248,7 @@ export type FindBoard = { session: SessionId, };
 
 export type Greeting = { protocol: number,
 /**
- * Older releases do not tell.
+ * Older releases do not report it.
  */
 dshVersion: string | null,
 /**
@@ -428,7 +428,7 @@ export type Route = { provider: string, model: string, reasoningEffort: string |
 
 export type RouteSetup = { provider: string, name: string, active: boolean,
 /**
- * Whether the person can add and remove it.
+ * Whether the user can add and remove it.
  */
 optional: boolean, keyName: string | null,
 /**
@@ -588,7 +588,7 @@ export type TurnSummary = { turn: number,
  */
 from: number, to: number,
 /**
- * The start of the person's prompt. A finished job or child starts a turn without one.
+ * The start of the user's prompt. A finished job or child starts a turn without one.
  */
 prompt: string | null, calls: number, };
 

@@ -71,7 +71,7 @@ impl Transcript {
         let headline = secrets.redact(finding.root.headline());
         let needle = clip(&headline, 60);
         let kind = finding.root.kind.as_deref().unwrap_or_default();
-        // A wrapper often quotes its cause, so the line that says least besides is the root's.
+        // A wrapper often quotes its cause, so the shortest line with the message is the root's.
         let anchor = (0..lines.len())
             .filter(|&index| lines[index].contains(needle))
             .min_by_key(|&index| (!lines[index].contains(kind), lines[index].len()))

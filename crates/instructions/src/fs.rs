@@ -1,4 +1,4 @@
-//! The one door to the outside: a read-only file system, and the local disk as one.
+//! The read-only file system through which all files are read, and its local implementation.
 
 use std::ffi::OsString;
 use std::fs;

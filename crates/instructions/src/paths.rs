@@ -53,7 +53,7 @@ pub(crate) fn slashed(path: &Path) -> String {
     path.to_string_lossy().replace(std::path::MAIN_SEPARATOR, "/")
 }
 
-/// The directory that a file speaks for: the one holding its `.claude`, else its own.
+/// The directory that a file applies to: the one holding its `.claude`, else its own.
 pub(crate) fn owner(file: &Path) -> &Path {
     parent(parent(file).ancestors().find(|dir| dir.ends_with(".claude")).unwrap_or(file))
 }

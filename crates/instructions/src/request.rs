@@ -1,4 +1,4 @@
-//! What a caller asks, and the few ways in which the asking can fail.
+//! A request, and the errors that it can give.
 
 use std::collections::BTreeMap;
 use std::ffi::OsString;

@@ -108,7 +108,7 @@ pub(crate) trait Block: Send {
         Flow::Last
     }
 
-    /// Whether silence may end the block here.
+    /// Whether the block may be closed here when the output pauses.
     fn is_ready(&self) -> bool {
         true
     }

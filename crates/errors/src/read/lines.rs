@@ -170,7 +170,7 @@ impl Lines {
         }
     }
 
-    /// A tagged heading ends the block that the bare lines under the previous one made.
+    /// A new `[name]` heading closes the block of untagged lines under the previous heading.
     fn end_untagged(&mut self, tagged: usize, run: &mut RunState) {
         let [outer, inner] = &self.lanes[tagged].names;
         let untagged = if inner.is_empty() { "" } else { outer };

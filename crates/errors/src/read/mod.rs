@@ -47,7 +47,7 @@ pub struct RunReader {
     input: Input,
     lines: Lines,
     run: RunState,
-    /// When output last came, unless the silence since has been dealt with.
+    /// When output last came. `None` once `tick` has handled the pause after it.
     last_fed: Option<UnixMillis>,
 }
 

@@ -59,7 +59,7 @@ fn is_odd(byte: u8) -> bool {
 }
 
 fn is_plain(raw: &[u8]) -> bool {
-    // Gathering by lane leaves one test for the whole line. The last block overlaps the one before.
+    // Combining 16-byte blocks needs one branch for the line. The last block may overlap.
     let gather = |found: [bool; 16], block: &[u8; 16]| {
         std::array::from_fn(|lane| found[lane] | is_odd(block[lane]))
     };

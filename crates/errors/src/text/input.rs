@@ -81,7 +81,7 @@ impl Input {
             let room = (0..=room).rfind(is_char_start).unwrap_or(0);
             self.buffer.extend_from_slice(&bytes[..room]);
             bytes = &bytes[room..];
-            // A progress bar redraws for ever without a line feed, and loses nothing by a break.
+            // A progress bar may never print a line feed, so the line is broken at a carriage return.
             match memrchr(b'\r', self.unfinished_line()) {
                 Some(at) => {
                     self.buffer[self.unfinished + at] = b'\n';

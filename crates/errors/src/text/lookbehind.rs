@@ -8,7 +8,7 @@ use std::cell::Cell;
 use super::input::{END_BYTES, HISTORY_BYTES};
 use super::{Input, Line, Names, decode, lines_of};
 
-/// Of the lines that one raw line held before the present one.
+/// The most lines kept of those that carriage returns overwrote within one raw line.
 const MAX_OVERWRITTEN: usize = 64;
 
 pub(crate) struct Lookbehind<'a> {

@@ -1,4 +1,4 @@
-//! Takes off what compose, turbo, CI systems and their kin put before every line.
+//! Removes the prefixes that Compose, Turbo, CI systems and similar tools put on every line.
 
 use super::{is_number, starts_with_any};
 
@@ -56,7 +56,7 @@ fn after(rest: &str) -> Option<&str> {
     if rest.is_empty() { Some(rest) } else { rest.strip_prefix(' ') }
 }
 
-/// A prefix that names nobody: a time, or a CI annotation.
+/// A prefix with no service name: a time, or a CI annotation.
 fn stamp(text: &str) -> Option<&str> {
     match *text.as_bytes().first()? {
         b'0'..=b'1' if text.as_bytes().get(2) == Some(&b'-') => logcat(text),

@@ -1,4 +1,4 @@
-//! Finds the first of many words in a long text, at about one cycle a byte.
+//! Finds the first of many words in a long text.
 //!
 //! The vectorised searchers of the regex crates share 16 buckets among all words, and with this
 //! many they spend most of their time on false candidates. Here every position's next four bytes

@@ -78,7 +78,7 @@ pub(crate) fn choose<F: RecordParser>(
 
     let (mut best, mut objection): (Option<Record<F>>, _) = (None, None);
     for (modified, path) in candidates {
-        // No row is later than its file, so older files cannot win.
+        // No row is newer than its file, so older files need not be read.
         if modified.is_some() && best.as_ref().is_some_and(|best| best.last_active >= modified) {
             break;
         }

@@ -74,7 +74,7 @@ impl Tree {
             };
             let has = |name: &str| entries.iter().any(|entry| entry.name == name);
             let is_nested_repository = has(".git") && dir != *root;
-            // A submodule or worktree is another project's business, and may be absent in CI.
+            // A submodule or worktree is another project, and may be absent in CI.
             if is_nested_repository && is_repository {
                 continue;
             }

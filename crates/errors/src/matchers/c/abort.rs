@@ -1,4 +1,4 @@
-//! The last words of a C or C++ program: a failed `assert`, or an exception that nobody caught.
+//! What a C or C++ program prints as it aborts: a failed `assert`, an exception or a damaged heap.
 
 use crate::card::{Category, Language};
 use crate::finding::{Finding, Tool, Weight};

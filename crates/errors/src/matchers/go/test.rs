@@ -131,7 +131,7 @@ impl Block for Failure {
             let message = format!("{} failed", self.test);
             return emit(Finding::new(TOOL, None, &message).in_test(&self.test));
         }
-        // A test that failed has one complaint at least, however harmless it sounds.
+        // A failed test keeps at least one message, even if all of them look like plain logs.
         let last = self.messages.len().saturating_sub(1);
         let only_narrates = self.messages.iter().all(|message| is_narration(&message.root));
         let last_complaint = self.messages.iter().rposition(|message| complains(&message.root));

@@ -19,7 +19,7 @@ struct Trace {
     /// Whether the current throwable has shown a frame, and one in the project.
     framed: bool,
     located: bool,
-    /// The best place in a jar that is no known library, for want of a better one.
+    /// A frame in a jar that is not a known library. It is used if no frame is the project's.
     in_jar: Option<Location>,
     in_jar_is_current: bool,
     /// The indentation of the `Suppressed:` being skipped.

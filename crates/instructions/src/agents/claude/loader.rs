@@ -88,7 +88,7 @@ impl<'a> Loader<'a> {
         }
     }
 
-    /// Hands over what was passed over, and why.
+    /// Reports the files that were skipped, and why.
     pub(super) fn explain(self, report: &mut AgentReport) {
         report.skipped.extend(self.skipped);
         let mut met: HashSet<_> = report.diagnostics.iter().cloned().collect();

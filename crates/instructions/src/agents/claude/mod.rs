@@ -1,7 +1,7 @@
 //! Claude Code: user files, then every ancestor's CLAUDE files and rules with their imports, then
 //! AGENTS.md where no CLAUDE file was found, then memory. Reading a file adds more.
 //!
-//! This file holds the order of things. [`loader`] follows imports and walks rules.
+//! This file decides the order. [`loader`] follows imports and walks rules.
 
 mod agents_md;
 mod definitions;
@@ -91,7 +91,7 @@ fn predict(start: Start) -> Result<AgentReport, Diagnostic> {
     Ok(report)
 }
 
-/// The directories that give a start its bearings.
+/// The directories that decide what a start loads.
 struct Directories {
     real_home: PathBuf,
     config_dir: PathBuf,

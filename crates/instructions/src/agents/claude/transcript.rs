@@ -192,7 +192,7 @@ impl Transcript {
     fn add(&mut self, source: Source, arrival: Arrival) {
         let files = self.files.get_or_insert_default();
         let turn = (self.model_rows, arrival);
-        // The two ways in on demand know nothing of each other, so each may bring a copy.
+        // The two ways of loading on demand are independent, so each may add a copy.
         let is_same_copy = |known: &Recorded| {
             known.source.path == source.path
                 && (known.turn.1 == arrival || [known.turn.1, arrival].contains(&Arrival::AtStart))

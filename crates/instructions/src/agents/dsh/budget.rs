@@ -1,4 +1,4 @@
-//! DSH's budget covers the whole message, so where it bites depends on the size of the framing:
+//! DSH's budget covers the whole message, so where it cuts depends on the size of the framing:
 //! tags, an introduction, a heading for each file, and a notice that names what was left out.
 
 /// The opening and closing tags, each on its own line.

@@ -134,7 +134,7 @@ impl Session<'_> {
 
     fn read(&mut self, file: &Path) {
         let mut reached = paths::leading_to(self.start.cwd, file);
-        // What the budget left out of an active directory gets another chance.
+        // A file that the budget left out of an active directory is tried again.
         let mut dirs = self.active_dirs.clone();
         reached.retain(|dir| !dirs.iter().any(|active| active == dir));
         dirs.extend(reached.into_iter().map(Path::to_owned));
