@@ -432,7 +432,12 @@ impl Case<'_> {
             witnesses.filter(|it| it.has_test(test)).filter_map(|it| it.order).collect::<Vec<_>>()
         };
         let own = self.witness.test.iter().flat_map(orders_of).collect::<Vec<_>>();
-        let mut failed = self.trial.failed_tests.iter().flat_map(orders_of);
+        // Jest and Vitest order files anew in each run, so order holds only within a file.
+        let reorders_files = matches!(self.trial.check.tool.as_str(), "jest" | "vitest");
+        let is_ordered = |failed: &&TestId| {
+            !reorders_files || self.witness.test.iter().any(|own| own.file == failed.file)
+        };
+        let mut failed = self.trial.failed_tests.iter().filter(is_ordered).flat_map(orders_of);
         failed.any(|later| own.iter().any(|it| it.run == later.run && it.position < later.position))
     }
 }
