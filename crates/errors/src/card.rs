@@ -5,6 +5,7 @@ use std::fmt;
 use serde::{Deserialize, Serialize};
 
 use crate::card_id::CardId;
+use crate::text::find_byte;
 use crate::time::UnixMillis;
 use crate::tracking::Tracking;
 
@@ -132,7 +133,10 @@ fn is_zero(count: &u64) -> bool {
 
 impl Cause {
     pub(crate) fn headline(&self) -> &str {
-        self.message.lines().next().unwrap_or_default()
+        match find_byte(&self.message, b'\n').map(|end| &self.message[..end]) {
+            Some(line) => line.strip_suffix('\r').unwrap_or(line),
+            None => &self.message,
+        }
     }
 }
 

@@ -1,7 +1,7 @@
 //! What a parser reports: one occurrence of a fault, not yet redacted or counted.
 
 use crate::card::{Category, Cause, Language, Location};
-use crate::text::clip;
+use crate::text::{clip, find_byte};
 
 const MAX_MESSAGE_LINES: usize = 8;
 /// More than a card shows, so that redaction sees the whole of a secret at the card's edge.
@@ -121,7 +121,10 @@ pub(crate) fn omit_members(kept: &mut [Finding], omitted: usize) {
 impl Cause {
     pub(crate) fn new(kind: Option<&str>, message: &str) -> Self {
         let mut cause = Self { kind: kind.map(String::from), ..Self::default() };
-        message.lines().for_each(|line| cause.add(line));
+        match find_byte(message, b'\n') {
+            Some(_) => message.lines().for_each(|line| cause.add(line)),
+            None => clip(message.trim_ascii(), MAX_MESSAGE_BYTES).clone_into(&mut cause.message),
+        }
         cause
     }
 

@@ -68,32 +68,18 @@ enum Numbers {
 #[derive(Default)]
 pub(crate) struct Fingerprinter {
     known: HashMap<u64, CardId>,
-    shapes: HashMap<u64, CardId>,
 }
 
 impl Fingerprinter {
     pub(crate) fn of(&mut self, finding: &Finding, secrets: &Secrets) -> CardId {
         if self.known.len() == MAX_REMEMBERED {
             self.known.clear();
-            self.shapes.clear();
         }
         let Finding { tool, root, location, .. } = finding;
         let key =
             self.known.hasher().hash_one((tool.category, &root.kind, root.headline(), location));
         let id = *self.known.entry(key).or_insert_with(|| {
-            // A flood of one error in many places is redacted once.
-            let has_line = location.as_ref().map(|it| it.line.is_some());
-            let words = self.shapes.hasher().hash_one((
-                tool.category,
-                &root.kind,
-                root.headline(),
-                has_line,
-            ));
-            let shape = self
-                .shapes
-                .entry(words)
-                .or_insert_with(|| shape(root, location.as_ref(), tool.category, secrets));
-            at_place(*shape, finding)
+            at_place(shape(root, location.as_ref(), tool.category, secrets), finding)
         });
         match &finding.test {
             // A runner's summary gives no line, so only the test tells two assertions apart.

@@ -49,7 +49,11 @@ impl Board {
             let order = if likeness >= Likeness::SameShape { line_of(card) } else { distance };
             Some(((likeness, is_open, Reverse(order)), card.fingerprint))
         };
-        let best = self.cards.iter().filter(|card| !is_taken(card)).filter_map(rank).max();
+        let free = || self.cards.iter().filter(|card| !is_taken(card));
+        // Only a card with the key can be identical, and then no other needs comparing.
+        let identical =
+            free().filter(has_key).filter_map(rank).max().filter(|it| it.0.0 == Likeness::Identical);
+        let best = identical.or_else(|| free().filter_map(rank).max());
         best.map(|(_, id)| id)
     }
 

@@ -19,10 +19,17 @@ enum Entry {
 pub(crate) struct Registry {
     entries: Vec<Entry>,
     words: Words,
-    /// By word: the entries that it wakes.
-    owners: Vec<Vec<Owner>>,
+    /// By word.
+    triggers: Vec<Trigger>,
     /// The entries that have no trigger, and so must see every line.
     always: Vec<Owner>,
+}
+
+struct Trigger {
+    /// The entries that it wakes.
+    owners: Vec<Owner>,
+    is_update: bool,
+    may_be_total: bool,
 }
 
 #[derive(Clone, Copy, PartialEq, Eq, PartialOrd, Ord)]
@@ -86,12 +93,13 @@ impl Registry {
                 }
             }
         }
-        Self {
-            words: Words::new(owners.keys()),
-            owners: owners.into_values().collect(),
-            entries,
-            always,
-        }
+        let words = Words::new(owners.keys());
+        let trigger = |(word, owners): (String, _)| Trigger {
+            owners,
+            is_update: UPDATES.contains(&word.as_str()),
+            may_be_total: word == "rror",
+        };
+        Self { words, triggers: owners.into_iter().map(trigger).collect(), entries, always }
     }
 
     /// The same matchers, each of which is offered every line.
@@ -102,20 +110,20 @@ impl Registry {
         registry
     }
 
-    /// Where in `bytes` the first word is that makes a line worth reading.
-    pub(crate) fn find_trigger(&self, bytes: &[u8], with_updates: bool) -> Option<usize> {
+    /// Where in `text` the first word is that makes a line worth reading.
+    pub(crate) fn find_trigger(&self, text: &str, with_updates: bool) -> Option<usize> {
         if !self.always.is_empty() {
-            return (!bytes.is_empty()).then_some(0);
+            return (!text.is_empty()).then_some(0);
         }
-        self.words.find(bytes, |start, word| {
-            let is_update = || UPDATES.iter().any(|it| bytes[start..].starts_with(it.as_bytes()));
-            !self.is_in_total(bytes, start, word) && (with_updates || !is_update())
+        self.words.find(text, &mut |start, word| {
+            !self.is_in_total(text, start, word) && (with_updates || !self.triggers[word].is_update)
         })
     }
 
     /// Totals such as "0 errors" are common in healthy output and open nothing.
-    fn is_in_total(&self, bytes: &[u8], start: usize, word: usize) -> bool {
-        start > 0 && self.words.get(word) == b"rror" && bytes[start - 1..].starts_with(b"errors")
+    fn is_in_total(&self, text: &str, start: usize, word: usize) -> bool {
+        self.triggers[word].may_be_total
+            && start.checked_sub(1).is_some_and(|at| text.as_bytes()[at..].starts_with(b"errors"))
     }
 
     /// Says whether the line is worth reading.
@@ -123,10 +131,10 @@ impl Registry {
         let Candidates { owners, has_trigger } = candidates;
         owners.clone_from(&self.always);
         *has_trigger = false;
-        self.words.find(line.as_bytes(), |start, word| {
-            if !self.is_in_total(line.as_bytes(), start, word) {
+        self.words.find(line, &mut |start, word| {
+            if !self.is_in_total(line, start, word) {
                 *has_trigger = true;
-                owners.extend(&self.owners[word]);
+                owners.extend_from_slice(&self.triggers[word].owners);
             }
             false
         });

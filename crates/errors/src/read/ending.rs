@@ -34,10 +34,10 @@ pub(super) fn finish(run: &mut RunState, exit: Exit, end: &Lookbehind) {
     if run.origin.skips_output() {
         return;
     }
-    let mut numbered: Vec<(u64, String)> =
+    let mut numbered: Vec<_> =
         end.numbered_lines().filter(|(_, line)| !run.origin.rules.ignores(line)).collect();
     numbered.reverse();
-    let lines: Vec<String> = numbered.iter().map(|(_, line)| line.clone()).collect();
+    let lines: Vec<String> = numbered.iter().map(|(_, line)| line.to_string()).collect();
     // pytest exits 5 when a filter leaves no test.
     if exit == Exit::Code(5)
         && lines.iter().rfind(|it| !it.is_empty()).is_some_and(|it| it.contains(" deselected in "))
@@ -60,7 +60,7 @@ pub(super) fn finish(run: &mut RunState, exit: Exit, end: &Lookbehind) {
     let clues: Vec<Clue> = (0..plan.steps.len()).map(clue).collect();
     let is_whole = !run.is_cut && run.progress.line_count <= lines.len() as u64;
     let statuses = plan.statuses(outcome, &clues, &lines, is_whole);
-    let is_echoed = |line: &String| {
+    let is_echoed = |line: &str| {
         plan.steps
             .iter()
             .any(|step| matches!(&step.role, Role::Echoes(text) if fill(text, line).is_some()))
@@ -68,7 +68,7 @@ pub(super) fn finish(run: &mut RunState, exit: Exit, end: &Lookbehind) {
     numbered.retain(|(_, line)| line.is_empty() || !is_echoed(line));
     let number = |distance| (run.lines_before + 1).saturating_sub(distance);
     let (line_numbers, last_lines) =
-        numbered.into_iter().map(|(distance, line)| (number(distance), line)).unzip();
+        numbered.into_iter().map(|(distance, line)| (number(distance), line.into_owned())).unzip();
     let ending = Ending { outcome, statuses, tallies, last_lines, line_numbers };
 
     withdraw_provoked(run, &ending);

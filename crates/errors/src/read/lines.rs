@@ -6,14 +6,14 @@
 use std::borrow::Cow;
 use std::sync::Arc;
 
-use memchr::{memchr, memrchr};
+use memchr::memchr_iter;
 
 use super::run::RunState;
 use crate::context::Transcript;
 use crate::matchers::lane::Lane;
 use crate::matchers::signs::Sign;
 use crate::matchers::{self, Candidates, Registry};
-use crate::text::{Line, Lookbehind, Names, decode, is_cut_mark, lines_of, same};
+use crate::text::{Line, Lookbehind, Names, RawLine, find_last_byte, is_cut_mark, same};
 
 /// Services that can each be in the middle of a block.
 const MAX_LANES: usize = 32;
@@ -21,9 +21,6 @@ const MAX_LANES: usize = 32;
 const MAX_LINES_BETWEEN: u64 = 500;
 /// Lines read in full after a trigger, in case colour or escaping hides the next one.
 const WAKEFUL_LINES: u8 = 2;
-/// Once this many lines of a chunk are read, its rest is checked for UTF-8 in one go, which is
-/// far cheaper than line by line.
-const BUSY_LINES: usize = 16;
 
 #[derive(Default)]
 struct ServiceLane {
@@ -59,45 +56,35 @@ pub(super) struct Lines {
 
 impl Lines {
     /// Reads whole lines from `start` on. Those before it have been read.
-    pub(super) fn read(&mut self, lines: &[u8], mut start: usize, run: &mut RunState) {
+    pub(super) fn read(&mut self, lines: &str, mut start: usize, run: &mut RunState) {
         let mut overwritten = Vec::new();
-        let mut count = 0;
-        let mut checked = None;
-        let mut followed = start;
         let registry = Arc::clone(run.origin.rules.registry());
         while start < lines.len() {
             if self.wakeful == 0 && !self.lanes.iter().any(|slot| slot.lane.is_open()) {
-                let with_updates = run.awaits_bundler();
-                let Some(hit) = registry.find_trigger(&lines[start..], with_updates) else {
-                    break;
-                };
-                start += memrchr(b'\n', &lines[start..start + hit]).map_or(0, |end| end + 1);
-            }
-            run.follow(&lines[followed..start]);
-            followed = start;
-            self.wakeful = self.wakeful.saturating_sub(1);
-            let end = memchr(b'\n', &lines[start..]).map_or(lines.len(), |end| start + end);
-            overwritten.clear();
-            count += 1;
-            if count == BUSY_LINES {
-                checked =
-                    simdutf8::basic::from_utf8(&lines[start..]).ok().map(|rest| (start, rest));
-            }
-            let text = match checked {
-                Some((from, rest)) => {
-                    Cow::Borrowed(rest[start - from..end - from].trim_ascii_end())
+                let rest = &lines[start..];
+                let hit = registry.find_trigger(rest, run.awaits_bundler()).unwrap_or(rest.len());
+                if let Some(end) = find_last_byte(&rest[..hit], b'\n') {
+                    let skipped = &rest[..=end];
+                    run.follow(skipped, memchr_iter(b'\n', skipped.as_bytes()).count());
+                    start += skipped.len();
                 }
-                None => decode(&lines[start..end]),
-            };
-            lines_of(text, |whole| {
-                self.read_line(Line::split(&whole), &lines[..start], &overwritten, &registry, run);
+                if start == lines.len() {
+                    break;
+                }
+            }
+            self.wakeful = self.wakeful.saturating_sub(1);
+            let (before, rest) = lines.split_at(start);
+            let raw = RawLine::first_of(rest);
+            overwritten.clear();
+            raw.for_each(|whole| {
+                self.read_line(Line::split(&whole), before, &overwritten, &registry, run);
                 if let Cow::Owned(whole) = whole {
                     overwritten.push(whole);
                 }
             });
-            start = end + 1;
+            run.follow(&rest[..raw.size()], 1);
+            start += raw.size();
         }
-        run.follow(&lines[followed..]);
     }
 
     pub(super) fn close_ready_blocks(&mut self, run: &mut RunState) {
@@ -111,7 +98,7 @@ impl Lines {
     fn read_line(
         &mut self,
         line: Line,
-        raw: &[u8],
+        raw: &str,
         overwritten: &[String],
         registry: &Registry,
         run: &mut RunState,

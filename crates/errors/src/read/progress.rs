@@ -3,14 +3,12 @@
 
 use std::sync::LazyLock;
 
-use memchr::{memchr, memrchr};
-
 use super::origin::Origin;
 use super::tally::{self, Tally};
 use super::test_id;
 use crate::check::TestId;
 use crate::report::Mentions;
-use crate::text::{Line, Place, Words, decode, has_extension, lines_of};
+use crate::text::{Line, Place, RawLine, Words, contains, find, find_all, find_last_byte, has_extension, split_once};
 
 const MAX_MENTIONS: usize = 4096;
 const MAX_TALLIES: usize = 256;
@@ -45,40 +43,33 @@ impl Progress {
         self.folders.last().map(String::as_str)
     }
 
-    /// Reads whole lines.
-    pub(super) fn follow(&mut self, mut lines: &[u8], origin: &Origin) {
-        self.line_count += memchr::memchr_iter(b'\n', lines).count() as u64;
+    /// Reads `count` whole lines.
+    pub(super) fn follow(&mut self, mut lines: &str, count: usize, origin: &Origin) {
+        self.line_count += count as u64;
         while !lines.is_empty() {
-            let skipped = if self.awaited_lines > 0 || lines.starts_with(b"> ") {
+            let skipped = if self.awaited_lines > 0 || lines.starts_with("> ") {
                 0
             } else {
-                let Some(hit) = TRIGGERS.find(lines, |_, _| true) else {
+                let Some(hit) = TRIGGERS.find(lines, &mut |_, _| true) else {
                     return self.read_npm_headings(lines, origin);
                 };
-                memrchr(b'\n', &lines[..hit]).map_or(0, |end| end + 1)
+                find_last_byte(&lines[..hit], b'\n').map_or(0, |end| end + 1)
             };
             self.read_npm_headings(&lines[..skipped], origin);
-            lines = &lines[skipped..];
-            let end = memchr(b'\n', lines).unwrap_or(lines.len());
+            let raw = RawLine::first_of(&lines[skipped..]);
             self.awaited_lines = self.awaited_lines.saturating_sub(1);
-            if end <= MAX_LINE_BYTES {
-                lines_of(decode(&lines[..end]), |whole| {
-                    self.read(Line::split(&whole).text, origin)
-                });
+            if raw.size() <= MAX_LINE_BYTES {
+                raw.for_each(|whole| self.read(Line::split(&whole).text, origin));
             }
-            lines = lines.get(end + 1..).unwrap_or_default();
+            lines = &lines[skipped + raw.size()..];
         }
     }
 
     /// These have no word to search for. They matter only where several scripts run.
-    fn read_npm_headings(&mut self, lines: &[u8], origin: &Origin) {
+    fn read_npm_headings(&mut self, lines: &str, origin: &Origin) {
         if origin.plan().steps.len() > 2 {
-            for at in memchr::memmem::find_iter(lines, b"\n> ") {
-                let line = &lines[at + 1..];
-                self.read_folder(
-                    &decode(&line[..memchr(b'\n', line).unwrap_or(line.len())]),
-                    origin,
-                );
+            for at in find_all(lines, "\n> ") {
+                RawLine::first_of(&lines[at + 1..]).for_each(|it| self.read_folder(&it, origin));
             }
         }
     }
@@ -132,13 +123,13 @@ impl Progress {
         let folder = self.folders.last().map_or(origin.folder(), String::as_str);
         let compiled = &mut self.mentions.compiled;
         if line.starts_with("Compiling ") || line.starts_with("Checking ") {
-            let package = line.split_once(" (").and_then(|it| it.1.strip_suffix(')'));
+            let package = split_once(line, " (").and_then(|it| it.1.strip_suffix(')'));
             package.into_iter().for_each(|it| push(compiled, origin.tree.join(folder, it)));
         } else if let Some((_, object)) =
-            line.split_once(".dir/").filter(|_| line.contains("Building C"))
+            split_once(line, ".dir/").filter(|_| contains(line, "Building C"))
         {
             push(compiled, object.trim_end_matches(".o").replace("__/", ""));
-        } else if line.contains(" -o ") || line.contains(" -c ") {
+        } else if contains(line, " -o ") || contains(line, " -c ") {
             for word in line.split(' ').filter(|word| has_extension(word, C_SOURCES)) {
                 push(compiled, word.trim_start_matches("./").trim_start_matches("../").to_owned());
             }
@@ -147,10 +138,10 @@ impl Progress {
 
     fn read_folder(&mut self, line: &str, origin: &Origin) {
         let tree = &origin.tree;
-        if let Some((_, quoted)) = line.split_once(": Entering directory ") {
+        if let Some((_, quoted)) = split_once(line, ": Entering directory ") {
             let folder = tree.join(origin.folder(), quoted.trim_matches(['\'', '`', '‘', '’']));
             push(&mut self.folders, folder);
-        } else if line.contains(": Leaving directory ") {
+        } else if contains(line, ": Leaving directory ") {
             self.folders.pop();
         } else if let Some(rest) = line.strip_prefix("RUN  v") {
             self.folders = rest.split_once(' ').map(|it| tree.join("", it.1)).into_iter().collect();
@@ -183,14 +174,16 @@ fn passed_group(line: &str) -> Option<&str> {
     if let Some(rest) = line.strip_prefix("ok  \t") {
         return rest.split('\t').next().filter(|_| !line.ends_with("[no tests to run]"));
     }
-    let is_vitests = line.contains(" test") && !line.contains(" > ") && !line.contains("skipped");
+    let is_vitests = contains(line, " test") && !contains(line, " > ") && !contains(line, "skipped");
     let rest = line.strip_prefix("PASS ").or(line.strip_prefix("✓ ").filter(|_| is_vitests))?;
     rest.split_whitespace().next().filter(|file| Place::file(file).is_source())
 }
 
 /// A test, and whether it passed or was skipped.
 fn test_result(line: &str) -> Option<(TestId, bool)> {
-    if let Some((name, result)) = line.rsplit_once(" ... ") {
+    if let Some(at) = find_all(line, " ... ").last() {
+        let name = &line[..at];
+        let result = &line[at + " ... ".len()..];
         let has_passed = result == "ok";
         let test = match name.strip_prefix("test ") {
             Some(name) => test_id::parse("cargo test", name.trim_end_matches(" - should panic")),
@@ -200,18 +193,19 @@ fn test_result(line: &str) -> Option<(TestId, bool)> {
         return (has_passed || is_skipped).then_some((test, has_passed));
     }
     if let Some(rest) = line.strip_prefix("--- PASS: ").or(line.strip_prefix("--- SKIP: ")) {
-        return Some((test_id::parse("go test", rest.split(' ').next()?), line.contains("PASS")));
+        return Some((test_id::parse("go test", rest.split(' ').next()?), contains(line, "PASS")));
     }
-    if let Some((file, rest)) = line.strip_prefix("PASSED ").unwrap_or(line).split_once(".py::") {
-        let has_passed = line.starts_with("PASSED ") || rest.contains(" PASSED");
-        let name = rest.split(" PASSED").next()?.split(" SKIPPED").next()?;
+    if let Some((file, rest)) = split_once(line.strip_prefix("PASSED ").unwrap_or(line), ".py::") {
+        let has_passed = line.starts_with("PASSED ") || contains(rest, " PASSED");
+        let ends = [" PASSED", " SKIPPED"].into_iter().filter_map(|word| find(rest, word));
+        let name = &rest[..ends.min().unwrap_or(rest.len())];
         let test = test_id::parse("pytest", &name.replace("::", "."));
         let test = TestId { file: Some(format!("{file}.py")), ..test };
-        return (has_passed || rest.contains(" SKIPPED")).then_some((test, has_passed));
+        return (has_passed || contains(rest, " SKIPPED")).then_some((test, has_passed));
     }
     let name = line.strip_prefix("✓ ").or(line.strip_prefix("✔ "))?;
     let time = regex!(r"(?-u) \(?[0-9.]+ ?ms\)?$");
     let name = time.replace(name, "");
-    let runner = if name.contains(" > ") { "vitest" } else { "" };
-    (!name.contains(" # ")).then(|| (test_id::parse(runner, &name), true))
+    let runner = if contains(&name, " > ") { "vitest" } else { "" };
+    (!contains(&name, " # ")).then(|| (test_id::parse(runner, &name), true))
 }

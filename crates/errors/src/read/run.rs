@@ -3,8 +3,6 @@
 use foldhash::HashMap;
 use std::sync::Arc;
 
-use memchr::memchr_iter;
-
 use super::held::{Held, Holding};
 use super::origin::{MAX_NAME_BYTES, Origin};
 use super::progress::Progress;
@@ -19,7 +17,7 @@ use crate::dropped::Dropped;
 use crate::finding::{Finding, Weight};
 use crate::matchers::signs::{Scope, Sign, Speaker};
 use crate::report::{Event, Report};
-use crate::text::same;
+use crate::text::{find_all, same};
 use crate::time::UnixMillis;
 use crate::tracking::Detail;
 
@@ -109,17 +107,18 @@ impl RunState {
         self.explained && self.last_runtime_error.is_none_or(|last| line <= last + ECHO_LINES)
     }
 
-    /// Takes whole lines, whether or not a parser reads them.
-    pub(super) fn follow(&mut self, lines: &[u8]) {
+    /// Takes `count` whole lines, whether or not a parser reads them.
+    #[inline]
+    pub(super) fn follow(&mut self, lines: &str, count: usize) {
         if self.origin.has_checks() {
-            self.progress.follow(lines, &self.origin);
+            self.progress.follow(lines, count, &self.origin);
         } else if let awaited @ 1.. = self.awaits_totals_until.saturating_sub(self.lines_before) {
             // With no command there is nothing to prove, and only the totals after a failed test matter.
-            let end =
-                memchr_iter(b'\n', lines).take(awaited as usize).last().map_or(0, |end| end + 1);
-            self.progress.follow(&lines[..end], &self.origin);
+            let awaited = count.min(awaited as usize);
+            let last = (awaited < count).then(|| find_all(lines, "\n").nth(awaited - 1)).flatten();
+            self.progress.follow(last.map_or(lines, |end| &lines[..=end]), awaited, &self.origin);
         }
-        self.lines_before += memchr_iter(b'\n', lines).count() as u64;
+        self.lines_before += count as u64;
     }
 
     pub(super) fn report(&mut self, finding: Finding, text: &Transcript, service: &str) {

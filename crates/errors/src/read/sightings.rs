@@ -9,7 +9,7 @@ use super::progress::Progress;
 use super::run::MAX_REMEMBERED;
 use super::{attribution, fault, stage, test_id};
 use crate::board::BURST_MILLIS;
-use crate::card::{Card, Category, Language};
+use crate::card::{Card, Category, Language, Location};
 use crate::card_id::CardId;
 use crate::check::TestId;
 use crate::context::Transcript;
@@ -81,11 +81,21 @@ pub(super) struct Sightings {
     witnessed: HashSet<CardId>,
     /// When there may next be room for a fault.
     full_until: UnixMillis,
+    /// Until then: the line numbers of the known faults. A fault on any other is a new one.
+    known_lines: HashSet<u32>,
 }
 
 fn is_a_bundlers(tool: Tool) -> bool {
     tool.category == Category::Build
         && matches!(tool.language, Language::JavaScript | Language::TypeScript)
+}
+
+fn capacity(origin: &Origin) -> usize {
+    origin.limits.max_active.saturating_add(origin.limits.max_ignored)
+}
+
+fn line_of(location: Option<&Location>) -> u32 {
+    location.and_then(|location| location.line).unwrap_or(0)
 }
 
 impl Sightings {
@@ -106,6 +116,7 @@ impl Sightings {
             recap_of: None,
             witnessed: HashSet::default(),
             full_until: UnixMillis(0),
+            known_lines: HashSet::default(),
         }
     }
 
@@ -177,6 +188,7 @@ impl Sightings {
     }
 
     pub(super) fn put_back(&mut self, sightings: HashMap<CardId, Sighting>) {
+        self.full_until = UnixMillis(0);
         for (key, sighting) in sightings {
             self.known.entry(key).or_insert(Sighting { pending: None, ..sighting });
         }
@@ -191,6 +203,14 @@ impl Sightings {
         dropped: &mut Dropped,
         now: UnixMillis,
     ) {
+        // Most of a flood is turned away before it is placed, redacted and fingerprinted.
+        let is_full = now <= self.full_until && self.known.len() >= capacity(origin);
+        if is_full && !self.known_lines.contains(&line_of(finding.location.as_ref())) {
+            self.occurrences += 1;
+            dropped.group_members += finding.members_omitted;
+            dropped.cards += shown.count;
+            return;
+        }
         if self.paths_read.plus(FRESH_MILLIS) < now {
             self.placer.paths.forget();
             self.paths_read = now;
@@ -252,7 +272,7 @@ impl Sightings {
 
     /// A flood keeps its first faults. Later, the one that was seen longest ago makes way.
     fn make_room(&mut self, origin: &Origin, now: UnixMillis) -> bool {
-        if self.known.len() < origin.limits.max_active.saturating_add(origin.limits.max_ignored) {
+        if self.known.len() < capacity(origin) {
             return true;
         }
         self.has_overflowed = true;
@@ -262,6 +282,7 @@ impl Sightings {
         let oldest = self.known.iter().min_by_key(|(_, it)| (it.last_seen, it.order));
         let Some((&key, oldest)) = oldest else { return false };
         self.full_until = oldest.last_seen.plus(BURST_MILLIS);
+        self.known_lines = self.iter().map(|it| line_of(it.fault.location.as_ref())).collect();
         self.full_until < now && self.known.remove(&key).is_some()
     }
 

@@ -1,5 +1,6 @@
 //! The lines in which tools sum up a run, such as `1 failed, 2 passed in 0.1s`.
 
+use crate::text::{clip, contains, find_all, split_once};
 use crate::tracking::Totals;
 
 /// One of these is in every line that [`read`] knows.
@@ -89,34 +90,34 @@ impl Tally {
 
 /// The number just before `word`, or zero.
 fn before(line: &str, word: &str) -> u64 {
-    let number = |(at, _): (usize, &str)| {
+    let number = |at: usize| {
         line[..at].trim_end().rsplit(|c: char| !c.is_ascii_digit()).next()?.parse().ok()
     };
-    line.match_indices(word).find_map(number).unwrap_or(0)
+    find_all(line, word).find_map(number).unwrap_or(0)
 }
 
 /// The number just after `word`, or zero.
 fn after(line: &str, word: &str) -> u64 {
-    let rest = line.split_once(word).map_or("", |it| it.1).trim_start();
+    let rest = split_once(line, word).map_or("", |it| it.1).trim_start();
     rest.split(|c: char| !c.is_ascii_digit()).next().and_then(|it| it.parse().ok()).unwrap_or(0)
 }
 
 pub(super) fn read(line: &str) -> Option<Tally> {
     let line = line.trim();
     let tally = [python, node, rust, go, java, c, checker].iter().find_map(|read| read(line))?;
-    Some(Tally { line: crate::text::clip(line.trim_matches(['=', ' ']), 400).to_owned(), ..tally })
+    Some(Tally { line: clip(line.trim_matches(['=', ' ']), 400).to_owned(), ..tally })
 }
 
 fn python(line: &str) -> Option<Tally> {
-    if line.starts_with("!!!") && line.contains("KeyboardInterrupt") {
+    if line.starts_with("!!!") && contains(line, "KeyboardInterrupt") {
         return Some(Tally { was_interrupted: true, ..Tally::part("pytest", 1) });
     }
     let is_pytests = |line: &str| {
         regex!(r"(?-u)^(?:=+ )?(?:no tests ran|[0-9]+ [a-z ]+(?:, [0-9]+ [a-z ]+)*) in [0-9.]+ ?s")
             .is_match(line)
     };
-    if line.contains(" in ")
-        && line.starts_with(|c: char| c.is_ascii_digit() || c == '=' || c == 'n')
+    if line.starts_with(|c: char| c.is_ascii_digit() || c == '=' || c == 'n')
+        && contains(line, " in ")
         && is_pytests(line)
     {
         let failed = before(line, " failed") + before(line, " error");
@@ -126,7 +127,7 @@ fn python(line: &str) -> Option<Tally> {
         let tally = Tally::part("pytest", 2).of_tests(before(line, " passed"), failed, skipped);
         return is_known.iter().any(|word| line.contains(word)).then_some(tally);
     }
-    if line.starts_with("Ran ") && line.contains(" test") && line.contains(" in ") {
+    if line.starts_with("Ran ") && contains(line, " test") && contains(line, " in ") {
         return Some(Tally::part("unittest", 1).counting(after(line, "Ran "), 0, 0));
     }
     let details = line.strip_prefix("OK").or(line.strip_prefix("FAILED"))?;
@@ -183,7 +184,7 @@ fn node(line: &str) -> Option<Tally> {
 }
 
 fn rust(line: &str) -> Option<Tally> {
-    if line.starts_with("Finished ") && line.contains(" target(s) in ") {
+    if line.starts_with("Finished ") && contains(line, " target(s) in ") {
         // It is no word on tests, or on a program, that run next.
         Some(Tally::part("cargo", 1))
     } else if line.starts_with("test result: ") || line.starts_with("Summary [") {
@@ -217,31 +218,31 @@ fn go(line: &str) -> Option<Tally> {
 }
 
 fn java(line: &str) -> Option<Tally> {
-    let text = line.strip_prefix('[').and_then(|it| it.split_once("] ")).map_or(line, |it| it.1);
-    if text.starts_with("Tests run: ") && !text.contains("Time elapsed") {
+    let text = line.strip_prefix('[').and_then(|it| split_once(it, "] ")).map_or(line, |it| it.1);
+    if text.starts_with("Tests run: ") && !contains(text, "Time elapsed") {
         let failed = after(text, "Failures:") + after(text, "Errors:");
         let skipped = after(text, "Skipped:");
         let passed = after(text, "Tests run:").saturating_sub(failed + skipped);
-        let tools = if text.contains("Errors:") { "mvn" } else { "junit" };
+        let tools = if contains(text, "Errors:") { "mvn" } else { "junit" };
         Some(Tally::part(tools, REPEATED).of_tests(passed, failed, skipped))
     } else if matches!(text, "BUILD SUCCESS" | "BUILD FAILURE") {
         Some(Tally::part("mvn", 1).deciding(text.ends_with("FAILURE")))
     } else if text.starts_with("BUILD SUCCESSFUL in") || text.starts_with("BUILD FAILED in") {
-        Some(Tally::part("gradle", 2).deciding(text.contains("FAILED")))
-    } else if text.contains(" completed, ") && text.starts_with(|c: char| c.is_ascii_digit()) {
+        Some(Tally::part("gradle", 2).deciding(contains(text, "FAILED")))
+    } else if contains(text, " completed, ") && text.starts_with(|c: char| c.is_ascii_digit()) {
         Some(Tally::part("gradle", REPEATED).with_failures(before(text, " failed")))
-    } else if text.starts_with("OK (") && text.contains(" test") {
+    } else if text.starts_with("OK (") && contains(text, " test") {
         Some(Tally::part("junit", 1).of_tests(after(text, "OK ("), 0, 0))
-    } else if line.starts_with("[ ") && line.contains(" tests successful") {
+    } else if line.starts_with("[ ") && contains(line, " tests successful") {
         Some(Tally::part("junit", 1).counting(before(line, " tests"), 0, 0))
     } else {
-        let is_failed = line.starts_with("[ ") && line.contains(" tests failed");
+        let is_failed = line.starts_with("[ ") && contains(line, " tests failed");
         is_failed.then(|| Tally::part("junit", 2).of_tests(0, before(line, " tests"), 0))
     }
 }
 
 fn c(line: &str) -> Option<Tally> {
-    if line.contains("% tests passed, ") {
+    if contains(line, "% tests passed, ") {
         let failed = before(line, " tests failed");
         let passed = after(line, "out of").saturating_sub(failed);
         Some(Tally::part("ctest", 1).of_tests(passed, failed, 0))
@@ -266,11 +267,11 @@ fn checker(line: &str) -> Option<Tally> {
         ("ruff check", before(line, " remaining"))
     } else if line.starts_with("Found ") && errors > 0 && line.ends_with(')') {
         ("mypy", errors)
-    } else if line.starts_with("Found ") && errors > 0 && !line.contains("Watching") {
-        (if line.contains(" in ") { "tsc" } else { "ruff check,tsc" }, errors)
-    } else if line.starts_with('✖') && line.contains(" problem") {
+    } else if line.starts_with("Found ") && errors > 0 && !contains(line, "Watching") {
+        (if contains(line, " in ") { "tsc" } else { "ruff check,tsc" }, errors)
+    } else if line.starts_with('✖') && contains(line, " problem") {
         ("eslint", errors)
-    } else if line.starts_with(|c: char| c.is_ascii_digit()) && line.contains(" information") {
+    } else if line.starts_with(|c: char| c.is_ascii_digit()) && contains(line, " information") {
         ("pyright", errors)
     } else if errors > 0 && line.split(' ').count() == 2 {
         ("javac", errors)

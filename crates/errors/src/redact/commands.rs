@@ -7,6 +7,7 @@ use super::judge::{is_common_word, is_like_a_password, is_stand_in};
 use super::look::Look;
 use super::names::is_listed;
 use super::value::{self, Value, skip, skip_quote};
+use crate::text::find_all;
 
 const MAX_COMMAND_BYTES: usize = 400;
 
@@ -52,7 +53,7 @@ pub(super) fn find(text: &str, secrets: &mut Vec<Range<usize>>) {
         }
     }
     for (command, count) in POSITIONAL {
-        for (at, _) in text.match_indices(command) {
+        for at in find_all(text, command) {
             let arguments =
                 std::iter::successors(next_argument(text, at + command.len()), |last| {
                     next_argument(text, last.end)

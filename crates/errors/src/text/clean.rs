@@ -3,6 +3,9 @@
 use std::borrow::Cow;
 
 use serde::Deserialize;
+use wide::u8x16;
+
+use super::search::{find_byte, find_last_byte, last_position, position};
 
 const BACKSPACE: u8 = 0x08;
 const MAX_ENVELOPES: usize = 2;
@@ -13,25 +16,66 @@ pub(crate) fn is_invisible(c: char) -> bool {
         || matches!(c, '\u{feff}' | '\u{202a}'..='\u{202e}' | '\u{2066}'..='\u{2069}')
 }
 
-/// A line of an [`Input`](super::Input), which holds only UTF-8, without the white space at its end.
-#[inline]
-pub(crate) fn decode(raw: &[u8]) -> Cow<'_, str> {
-    Cow::Borrowed(simdutf8::basic::from_utf8(raw.trim_ascii_end()).unwrap_or_default())
-}
-
 /// For a text that was inside a line, such as the message of a JSON record.
 pub(crate) fn without_escapes(text: &str) -> String {
     text.lines().map(strip_escapes).collect::<Vec<_>>().join("\n")
 }
 
-/// The lines in a decoded `text`. There are several where a carriage return let one
-/// overwrite another: each was on the screen once, and any of them may be the error.
-#[inline]
-pub(crate) fn lines_of<'a>(text: Cow<'a, str>, mut each: impl FnMut(Cow<'a, str>)) {
-    if is_plain(text.as_bytes()) && !may_be_envelope(&text) {
-        each(text);
-    } else {
-        untangle(&text, MAX_ENVELOPES, &mut |line| each(Cow::Owned(line)));
+/// The text between two line feeds.
+#[derive(Clone, Copy)]
+pub(crate) struct RawLine<'a> {
+    text: &'a str,
+    /// Whether it has no odd byte, except in the white space at its end.
+    is_plain: bool,
+}
+
+impl<'a> RawLine<'a> {
+    #[inline]
+    pub(crate) fn first_of(lines: &'a str) -> Self {
+        let odd = position(lines.as_bytes(), are_odd).unwrap_or(lines.len());
+        let (plain, rest) = lines.split_at(odd);
+        if rest.starts_with('\n') {
+            return Self { text: plain, is_plain: true };
+        }
+        let text = &lines[..odd + find_byte(rest, b'\n').unwrap_or(rest.len())];
+        Self { text, is_plain: text.trim_ascii_end().len() <= odd }
+    }
+
+    /// `lines` lacks its last line feed.
+    #[inline]
+    pub(crate) fn last_of(lines: &'a str) -> Self {
+        let searched = lines.strip_suffix('\r').unwrap_or(lines);
+        match last_position(searched.as_bytes(), are_odd) {
+            Some(odd) if lines.as_bytes()[odd] != b'\n' => {
+                let start = find_last_byte(&lines[..odd], b'\n').map_or(0, |end| end + 1);
+                Self::first_of(&lines[start..])
+            }
+            end => Self { text: &lines[end.map_or(0, |end| end + 1)..], is_plain: true },
+        }
+    }
+
+    /// Its bytes, with the line feed.
+    pub(crate) fn size(self) -> usize {
+        self.text.len() + 1
+    }
+
+    /// The one line that it shows, if it needs no cleaning.
+    #[inline]
+    pub(crate) fn as_plain(self) -> Option<&'a str> {
+        Some(self.text.trim_ascii_end()).filter(|text| self.is_plain && !may_be_envelope(text))
+    }
+
+    /// The lines that it shows. There are several where a carriage return let one overwrite
+    /// another: each was on the screen once, and any of them may be the error.
+    #[inline]
+    pub(crate) fn for_each(self, mut each: impl FnMut(Cow<'a, str>)) {
+        match self.as_plain() {
+            Some(line) => each(Cow::Borrowed(line)),
+            None => {
+                let each = &mut |line| each(Cow::Owned(line));
+                untangle(self.text.trim_ascii_end(), MAX_ENVELOPES, each);
+            }
+        }
     }
 }
 
@@ -53,24 +97,15 @@ fn untangle(text: &str, envelopes: usize, each: &mut dyn FnMut(String)) {
     }
 }
 
-/// Whether `byte` is a control character, or may start a byte order mark or a no-break space.
-fn is_odd(byte: u8) -> bool {
-    (byte < b' ') & (byte != b'\t') | (byte == 0x7f) | (byte == 0xef) | (byte == 0xc2)
+/// Which bytes are control characters, or may start a byte order mark or a no-break space.
+#[inline(always)]
+fn are_odd(bytes: u8x16) -> u8x16 {
+    let is = |byte| bytes.simd_eq(u8x16::splat(byte));
+    let is_below_space = bytes.min(u8x16::splat(b' ' - 1)).simd_eq(bytes);
+    (is_below_space ^ is(b'\t')) | is(0x7f) | is(0xef) | is(0xc2)
 }
 
-fn is_plain(raw: &[u8]) -> bool {
-    // Combining 16-byte blocks needs one branch for the line. The last block may overlap.
-    let gather = |found: [bool; 16], block: &[u8; 16]| {
-        std::array::from_fn(|lane| found[lane] | is_odd(block[lane]))
-    };
-    match raw.last_chunk() {
-        Some(last) => {
-            raw.as_chunks().0.iter().fold(gather([false; 16], last), gather) == [false; 16]
-        }
-        None => !raw.iter().copied().any(is_odd),
-    }
-}
-
+#[inline]
 fn may_be_envelope(line: &str) -> bool {
     let starts = ["\"log\":\"", "\"Time\":\"", "\"ImportPath\":\""];
     line.ends_with('}')
@@ -92,10 +127,15 @@ fn unwrap_envelope(line: &str) -> Option<String> {
 
 fn strip_escapes(mut text: &str) -> String {
     let mut line = VisibleText { text: String::with_capacity(text.len()), is_past_sequence: false };
-    let mut parser = vte::Parser::new();
-    // The parser takes a character at a time, so the plain stretches are copied past it.
-    while let Some(odd) = text.bytes().position(is_odd) {
+    let mut parser = None;
+    // The parser takes a character at a time, so plain stretches and colours are kept from it.
+    while let Some(odd) = position(text.as_bytes(), are_odd) {
         line.text.push_str(&text[..odd]);
+        if let Some(rest) = after_colour(&text[odd..]) {
+            text = rest;
+            continue;
+        }
+        let parser = parser.get_or_insert_with(vte::Parser::new);
         line.is_past_sequence = false;
         let parsed = parser.advance_until_terminated(&mut line, &text.as_bytes()[odd..]);
         text = text.get(odd + parsed..).unwrap_or_default();
@@ -103,6 +143,12 @@ fn strip_escapes(mut text: &str) -> String {
     line.text.push_str(text);
     line.text.truncate(line.text.trim_ascii_end().len());
     line.text
+}
+
+fn after_colour(text: &str) -> Option<&str> {
+    let rest = text.strip_prefix("\x1b[")?;
+    let length = rest.bytes().take_while(|byte| matches!(byte, b'0'..=b';')).count();
+    rest[length..].strip_prefix('m')
 }
 
 /// What a terminal would show of one line.

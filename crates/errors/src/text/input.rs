@@ -43,7 +43,7 @@ impl Decoder {
 #[derive(Default)]
 pub(crate) struct Input {
     /// History, then lines not yet read, then the unfinished line.
-    buffer: Vec<u8>,
+    buffer: String,
     unread: usize,
     unfinished: usize,
     /// Inside the part of an over-long line that is dropped.
@@ -58,54 +58,53 @@ impl Input {
 
     pub(crate) fn push(&mut self, text: &str) {
         self.forget_old();
-        self.append(text.as_bytes());
+        self.append(text);
     }
 
-    fn append(&mut self, mut bytes: &[u8]) {
+    fn append(&mut self, mut text: &str) {
         loop {
             if self.skipping {
-                let end = memchr2(b'\n', b'\r', bytes).unwrap_or(bytes.len());
+                let end = memchr2(b'\n', b'\r', text.as_bytes()).unwrap_or(text.len());
                 self.dropped_bytes += end as u64;
-                self.skipping = end == bytes.len();
+                self.skipping = end == text.len();
                 if self.skipping {
                     return;
                 }
                 self.end_line();
-                bytes = &bytes[end + 1..];
+                text = &text[end + 1..];
             }
             let room = MAX_LINE_BYTES - self.unfinished_line().len();
-            if memchr(b'\n', bytes).unwrap_or(bytes.len()) <= room {
+            if memchr(b'\n', text.as_bytes()).unwrap_or(text.len()) <= room {
                 break;
             }
-            let is_char_start = |&at: &usize| bytes[at] & 0xc0 != 0x80;
-            let room = (0..=room).rfind(is_char_start).unwrap_or(0);
-            self.buffer.extend_from_slice(&bytes[..room]);
-            bytes = &bytes[room..];
+            let (fitting, rest) = text.split_at(text.floor_char_boundary(room));
+            self.buffer.push_str(fitting);
+            text = rest;
             // A progress bar may never print a line feed, so the line is broken at a carriage return.
-            match memrchr(b'\r', self.unfinished_line()) {
+            match memrchr(b'\r', self.unfinished_line().as_bytes()) {
                 Some(at) => {
-                    self.buffer[self.unfinished + at] = b'\n';
                     self.unfinished += at + 1;
+                    self.buffer.replace_range(self.unfinished - 1..self.unfinished, "\n");
                 }
                 None => self.skipping = true,
             }
         }
-        if let Some(last) = memrchr(b'\n', bytes) {
+        if let Some(last) = memrchr(b'\n', text.as_bytes()) {
             self.unfinished = self.buffer.len() + last + 1;
         }
-        self.buffer.extend_from_slice(bytes);
+        self.buffer.push_str(text);
     }
 
     fn forget_old(&mut self) {
         if self.unread > 8 * END_BYTES {
-            let old = self.unread - END_BYTES;
+            let old = self.buffer.floor_char_boundary(self.unread - END_BYTES);
             self.buffer.drain(..old);
             self.unread -= old;
             self.unfinished -= old;
         }
     }
 
-    pub(crate) fn unfinished_line(&self) -> &[u8] {
+    pub(crate) fn unfinished_line(&self) -> &str {
         &self.buffer[self.unfinished..]
     }
 
@@ -113,37 +112,28 @@ impl Input {
     pub(crate) fn end_line(&mut self) {
         self.skipping = false;
         if !self.unfinished_line().is_empty() {
-            self.buffer.push(b'\n');
+            self.buffer.push('\n');
             self.unfinished = self.buffer.len();
         }
     }
 
     /// Adds a line of the scanner's own after `end_line`.
     pub(crate) fn insert_line(&mut self, line: &str) {
-        self.append(line.as_bytes());
+        self.append(line);
         self.end_line();
     }
 
     /// All whole lines in memory, and where those start that no earlier call returned.
-    pub(crate) fn take_lines(&mut self) -> (&[u8], usize) {
+    pub(crate) fn take_lines(&mut self) -> (&str, usize) {
         let start = std::mem::replace(&mut self.unread, self.unfinished);
         (&self.buffer[..self.unfinished], start)
     }
 
-    pub(crate) fn all_lines(&self) -> &[u8] {
+    pub(crate) fn all_lines(&self) -> &str {
         &self.buffer[..self.unfinished]
     }
 
     pub(crate) fn take_dropped_bytes(&mut self) -> u64 {
         std::mem::take(&mut self.dropped_bytes)
-    }
-
-    /// The whole lines in the last `reach` bytes of `lines`.
-    pub(super) fn history(lines: &[u8], reach: usize) -> &[u8] {
-        if lines.len() < reach {
-            return lines;
-        }
-        let recent = &lines[lines.len() - reach..];
-        memchr(b'\n', recent).map_or(&[], |partial| &recent[partial + 1..])
     }
 }

@@ -7,15 +7,17 @@ mod merge;
 mod ownership;
 mod place;
 mod prefix;
+mod search;
 mod words;
 
-pub(crate) use clean::{decode, is_invisible, lines_of, without_escapes};
+pub(crate) use clean::{RawLine, is_invisible, without_escapes};
 pub(crate) use input::{Decoder, Input};
 pub(crate) use lookbehind::Lookbehind;
 pub use merge::LineMerger;
 pub(crate) use ownership::Ownership;
 pub(crate) use place::{Place, has_extension};
 pub(crate) use prefix::{Line, Names};
+pub(crate) use search::{contains, contains_any, find, find_all, find_byte, find_last_byte, split_once};
 pub(crate) use words::Words;
 
 /// The longest start of `text` that fits into `max_bytes`.
@@ -48,36 +50,9 @@ pub(crate) fn starts_with_any(text: &str, prefixes: &[&str]) -> bool {
     prefixes.iter().any(|prefix| text.starts_with(prefix))
 }
 
-/// In a short text, `str::contains` compares the needle at every position.
-#[inline(always)]
-pub(crate) fn contains(text: &str, needle: &str) -> bool {
-    if text.len() < needle.len() + 17 && !needle.is_empty() {
-        split_once(text, needle).is_some()
-    } else {
-        text.contains(needle)
-    }
-}
-
-#[inline(always)]
-pub(crate) fn contains_any(text: &str, needles: &[&str]) -> bool {
-    needles.iter().any(|needle| contains(text, needle))
-}
-
 #[inline(always)]
 pub(crate) fn strip_any<'a>(text: &'a str, prefixes: &[&str]) -> Option<&'a str> {
     prefixes.iter().find_map(|prefix| text.strip_prefix(prefix))
-}
-
-/// `str::split_once` without its set-up, which costs more than searching one line does.
-#[inline(always)]
-pub(crate) fn split_once<'a>(text: &'a str, needle: &str) -> Option<(&'a str, &'a str)> {
-    // Spaces are the commonest byte, so the search is for the needle's first other one.
-    let skip = needle.bytes().position(|byte| byte != b' ').unwrap_or(0);
-    let bytes = text.as_bytes();
-    let start = memchr::memchr_iter(needle.as_bytes()[skip], bytes)
-        .filter_map(|at| at.checked_sub(skip))
-        .find(|&start| bytes[start..].starts_with(needle.as_bytes()))?;
-    Some((&text[..start], &text[start + needle.len()..]))
 }
 
 /// Whether `line` belongs to a quoted piece of source: `> 12 | code`, or the carets under it.

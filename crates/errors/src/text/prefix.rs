@@ -1,6 +1,6 @@
 //! Removes the prefixes that Compose, Turbo, CI systems and similar tools put on every line.
 
-use super::{is_number, starts_with_any};
+use super::{find_byte, is_number, starts_with_any};
 
 /// Bracketed words that are a log level, not a service.
 const LEVELS: [&str; 10] =
@@ -78,7 +78,7 @@ fn stamp(text: &str) -> Option<&str> {
         b'S' if text.starts_with("Step #") => cloud_build(text),
         b'a'..=b'z' | b'A'..=b'Z' => {
             // `gh run view --log` prints the job, the step and the time, with tabs between.
-            let rest = &text[memchr::memchr_iter(b'\t', text.as_bytes()).nth(1)? + 1..];
+            let (_, rest) = text[find_byte(text, b'\t')? + 1..].split_once('\t')?;
             after(&rest[time_length(rest)?..])
         }
         _ => None,
@@ -154,19 +154,24 @@ fn seconds_length(text: &str) -> Option<usize> {
     (is_number(whole) && is_number(fraction)).then_some(LENGTH)
 }
 
+fn is_in_name(byte: u8) -> bool {
+    matches!(byte, b'a'..=b'z' | b'-'..=b'9' | b'@'..=b'Z' | b'_')
+}
+
 fn name_length(text: &str) -> usize {
-    let in_name = |byte: &u8| matches!(byte, b'a'..=b'z' | b'-'..=b'9' | b'@'..=b'Z' | b'_');
-    text.bytes().take_while(in_name).count()
+    text.bytes().take_while(|&byte| is_in_name(byte)).count()
 }
 
 /// `[api] ` from concurrently and kubectl.
 fn bracketed(text: &str) -> Option<(&str, &str)> {
-    let (name, rest) = text.strip_prefix('[')?.split_once(']')?;
-    let name = name.trim_ascii();
+    let text = text.strip_prefix('[')?;
+    let end = find_byte(text, b']')?;
+    let name = text[..end].trim_ascii();
+    let rest = &text[end + 1..];
     let is_name = (1..=80).contains(&name.len())
-        && name.split(':').all(|part| name_length(part) == part.len())
-        && !name.starts_with('.')
         && (is_number(name) || name.bytes().any(|byte| byte.is_ascii_lowercase()))
+        && name.bytes().all(|byte| is_in_name(byte) || byte == b':')
+        && !name.starts_with('.')
         && !name.ends_with("Error")
         && !LEVELS.contains(&name)
         // Loaders and plugins tag one line in the middle of a report.

@@ -1,52 +1,100 @@
-//! Finds the first of many words in a long text.
+//! Finds many words at once in a text.
 //!
-//! The vectorised searchers of the regex crates share 16 buckets among all words, and with this
-//! many they spend most of their time on false candidates. Here every position's next four bytes
-//! are hashed into a table so sparse that a candidate is nearly always real.
+//! The searchers of the regex crates share 16 buckets among all words, and with this many they
+//! take several times as long. Here the four bytes at every second position, a gram, are hashed
+//! into a table. A position gets a closer look only if its gram and those before may be of one word.
+
+use wide::bytemuck::cast;
+use wide::{u8x16, u16x8};
 
 const GRAM: usize = 4;
-const TABLE_BITS: u32 = 16;
-/// Positions that are tested together, without a branch.
-const STRIDE: usize = 16;
-const WINDOW: usize = STRIDE + GRAM - 1;
+/// The most grams in a row by which a word is looked up.
+const MAX_GRAMS: usize = 3;
+/// The bytes that those cover, at an even and at an odd start.
+const SPAN: usize = GRAM + 2 * MAX_GRAMS - 1;
+/// The bits of a gram's first byte that count. With few, "any byte" fills few slots.
+const FIRST_BYTE_BITS: u8 = 0b111;
+/// The grams that are looked up together, without a branch.
+const BLOCK_GRAMS: usize = 64;
+const BLOCK_BYTES: usize = 2 * BLOCK_GRAMS;
+const SLOTS_PER_GROUP: usize = 64;
+
+/// The last gram reaches into the next block.
+type Block = [u8; BLOCK_BYTES + 2];
+/// Of a block's grams, after those of the two grams before it.
+type Roles = [u8; 2 + BLOCK_GRAMS];
+type Wanted<'a> = &'a mut dyn FnMut(usize, usize) -> bool;
 
 pub(crate) struct Words {
     words: Vec<Box<[u8]>>,
-    /// Sorted by their slots.
-    grams: Vec<Gram>,
-    /// By slot: 0 if no gram has it, and else which group of `grams` to search from, counted from 1.
-    table: Box<[u8; 1 << TABLE_BITS]>,
-    grams_per_group: usize,
+    /// By slot: the [`role`]s that its grams have.
+    table: Box<[u8; 1 << u16::BITS]>,
+    /// The words' last grams, sorted by their slots.
+    anchors: Vec<Anchor>,
+    /// Where in `anchors` each group of slots starts.
+    groups: Vec<u32>,
 }
 
-/// The four bytes by which a word is searched for.
-struct Gram {
-    bytes: u32,
-    word: usize,
-    offset: usize,
+struct Anchor {
+    slot: u16,
+    /// Where in the word the gram's second byte is. Its first may be before the word.
+    offset: u16,
+    word: u32,
 }
 
-/// Where the word's four bytes are that ordinary text has least often.
-fn rarest_offset(word: &[u8]) -> usize {
-    let commonness = |(index, byte): (usize, &u8)| match byte {
-        // The end of one word with the start of the next is rarer than a part of either.
-        b' ' if index == 1 || index == 2 => -2,
+/// The bit for a gram that is `distance` before the last, in a word with this many `grams`.
+const fn role(grams: usize, distance: usize) -> u8 {
+    1 << (MAX_GRAMS * distance + MAX_GRAMS - grams)
+}
+
+/// Where the part of a word starts that ordinary text has least often. `None` for a short word.
+fn rarest_offset(word: &[u8]) -> Option<usize> {
+    let commonness = |byte: &u8| match byte {
         // The later bytes of a character add little.
-        b' ' | 0x80..0xc0 | b'e' | b't' | b'a' | b'o' | b'i' | b'n' | b's' | b'r' => 4,
+        0x80..0xc0 | b'e' | b't' | b'a' | b'o' | b'i' | b'n' | b's' | b'r' => 4,
         b'a'..=b'z' => 3,
-        b'0'..=b'9' | b'.' | b':' | b'/' | b'-' => 2,
+        b' ' | b'0'..=b'9' | b'.' | b':' | b'/' | b'-' => 2,
         _ => 1,
     };
-    let score = |&at: &usize| word[at..at + GRAM].iter().enumerate().map(commonness).sum::<i32>();
-    (0..=word.len() - GRAM).rev().min_by_key(score).unwrap_or(0)
+    let spans = word.windows(SPAN).take(u8::MAX.into()).enumerate();
+    let rarest = spans.min_by_key(|(_, span)| span[1..].iter().map(commonness).sum::<u32>());
+    rarest.map(|(offset, _)| offset)
 }
 
-fn gram(bytes: &[u8]) -> u32 {
-    bytes.first_chunk().map_or(0, |&start| u32::from_le_bytes(start))
+/// The slots of the eight grams at the even positions of `bytes`.
+#[inline(always)]
+fn hash(bytes: &[u8; 18]) -> [u16; 8] {
+    let [first_halves @ .., _, _] = *bytes;
+    let [_, _, second_halves @ ..] = *bytes;
+    let bits = u16x8::splat(u16::from_ne_bytes([FIRST_BYTE_BITS, u8::MAX]));
+    let first_halves = cast::<_, u16x8>(first_halves) & bits;
+    (first_halves * 0x9e37 + cast::<_, u16x8>(second_halves) * 0x79b1).to_array()
 }
 
-fn slot(gram: u32) -> usize {
-    (gram.wrapping_mul(0x9e37_79b1) >> (u32::BITS - TABLE_BITS)) as usize
+/// The slots of the gram whose second byte is at `offset` in the word.
+fn slots_of_gram(word: &[u8], offset: usize) -> impl Iterator<Item = u16> {
+    let firsts = offset.checked_sub(1).map_or(0..=FIRST_BYTE_BITS, |at| word[at]..=word[at]);
+    firsts.map(move |first| {
+        let mut bytes = [first; 18];
+        bytes[1..GRAM].copy_from_slice(&word[offset..offset + GRAM - 1]);
+        hash(&bytes)[0]
+    })
+}
+
+/// A bit for each of 16 grams that may be a word's last. `roles` starts two grams before them.
+#[inline(always)]
+fn candidates(roles: &[u8; 18]) -> u64 {
+    let [two_back @ .., _, _] = *roles;
+    let [_, one_back @ .., _] = *roles;
+    let [_, _, own @ ..] = *roles;
+    let as_last = |roles, distance: usize| {
+        cast::<_, u8x16>(cast::<_, u16x8>(roles) >> (MAX_GRAMS * distance) as u32)
+    };
+    // A word with fewer grams asks nothing of the earlier ones.
+    let one_back = as_last(one_back, 1) | u8x16::splat(role(1, 0));
+    let two_back = as_last(two_back, 2) | u8x16::splat(role(1, 0) | role(2, 0));
+    let own = as_last(own, 0) & u8x16::splat(role(1, 0) | role(2, 0) | role(3, 0));
+    u64::from((own & one_back & two_back).simd_eq(u8x16::ZERO).to_bitmask() ^ 0xffff)
 }
 
 impl Words {
@@ -56,79 +104,97 @@ impl Words {
     pub(crate) fn new(words: impl IntoIterator<Item = impl AsRef<[u8]>>) -> Self {
         let words: Vec<Box<[u8]>> = words.into_iter().map(|word| word.as_ref().into()).collect();
         assert!(words.iter().all(|word| word.len() >= GRAM));
-        let gram_of = |(index, word): (usize, &[u8])| {
-            let offset = rarest_offset(word);
-            Gram { bytes: gram(&word[offset..]), word: index, offset }
-        };
-        let mut grams: Vec<Gram> =
-            words.iter().map(|word| &**word).enumerate().map(gram_of).collect();
-        grams.sort_by_key(|gram| slot(gram.bytes));
-        let grams_per_group = grams.len() / usize::from(u8::MAX) + 1;
-        let mut table = Box::new([0; 1 << TABLE_BITS]);
-        for (index, gram) in grams.iter().enumerate().rev() {
-            table[slot(gram.bytes)] = (index / grams_per_group + 1) as u8;
+        let mut table = Box::new([0; 1 << u16::BITS]);
+        let mut anchors = Vec::new();
+        for (index, word) in words.iter().enumerate() {
+            let start = rarest_offset(word).map_or(0, |offset| offset + 1);
+            for first in [start, start + 1] {
+                let offsets = (first..=word.len() + 1 - GRAM).step_by(2).take(MAX_GRAMS);
+                let grams = offsets.clone().count();
+                for (distance, offset) in (0..grams).rev().zip(offsets) {
+                    for slot in slots_of_gram(word, offset) {
+                        table[usize::from(slot)] |= role(grams, distance);
+                        let anchor = Anchor { slot, offset: offset as u16, word: index as u32 };
+                        anchors.extend((distance == 0).then_some(anchor));
+                    }
+                }
+            }
         }
-        Self { words, grams, table, grams_per_group }
-    }
-
-    pub(crate) fn get(&self, index: usize) -> &[u8] {
-        &self.words[index]
+        anchors.sort_unstable_by_key(|anchor| (anchor.slot, anchor.word));
+        let start_of = |slot| anchors.partition_point(|it| usize::from(it.slot) < slot) as u32;
+        let groups = (0..=table.len()).step_by(SLOTS_PER_GROUP).map(start_of).collect();
+        Self { words, table, anchors, groups }
     }
 
     /// The start of a word on the first line of `text` that has one which `wanted` accepts.
     /// `wanted` is given the word's start and its index.
-    pub(crate) fn find(
-        &self,
-        text: &[u8],
-        mut wanted: impl FnMut(usize, usize) -> bool,
-    ) -> Option<usize> {
-        let mut start = 0;
-        while let Some(window) = text[start..].first_chunk::<WINDOW>() {
-            if (0..STRIDE).fold(0, |any, at| any | self.group(&window[at..])) != 0
-                && let Some(hit) = self.find_in_window(window, text, start, &mut wanted)
-            {
-                return Some(hit);
+    pub(crate) fn find(&self, text: &str, wanted: Wanted) -> Option<usize> {
+        let text = text.as_bytes();
+        let mut slots = [[0; 8]; BLOCK_GRAMS / 8];
+        let mut roles = [0; _];
+        let mut padded = [0; _];
+        for start in (0..text.len().saturating_sub(2)).step_by(BLOCK_BYTES) {
+            let rest = &text[start..];
+            let mut left = match rest.first_chunk() {
+                Some(block) => self.look_up(block, BLOCK_BYTES, &mut slots, &mut roles),
+                None => {
+                    padded[..rest.len()].copy_from_slice(rest);
+                    self.look_up(&padded, rest.len() - 2, &mut slots, &mut roles)
+                }
+            };
+            while left != 0 {
+                let index = left.trailing_zeros() as usize;
+                left &= left - 1;
+                let slot = slots.as_flattened()[index];
+                if let Some(hit) = self.check(text, start + 2 * index, slot, wanted) {
+                    return Some(hit);
+                }
             }
-            start += STRIDE;
         }
-        let mut padded = [0; WINDOW];
-        padded[..text.len() - start].copy_from_slice(&text[start..]);
-        self.find_in_window(&padded, text, start, &mut wanted)
-    }
-
-    fn group(&self, bytes: &[u8]) -> u8 {
-        self.table[slot(gram(bytes))]
+        None
     }
 
     pub(crate) fn is_in(&self, text: &str) -> bool {
-        self.find(text.as_bytes(), |_, _| true).is_some()
+        self.find(text, &mut |_, _| true).is_some()
     }
 
-    /// `window` is the part of `text` from `first`.
-    #[inline(never)]
-    fn find_in_window(
+    /// A bit for each gram that starts in the block's first `length` bytes and may end a word.
+    #[inline(always)]
+    fn look_up(
         &self,
-        window: &[u8; WINDOW],
-        text: &[u8],
-        first: usize,
-        wanted: &mut impl FnMut(usize, usize) -> bool,
-    ) -> Option<usize> {
-        let groups: [u8; STRIDE] = std::array::from_fn(|at| self.group(&window[at..]));
-        let mut left = u128::from_le_bytes(groups);
-        while left != 0 {
-            let index = left.trailing_zeros() as usize / 8;
-            left &= !(0xff << (8 * index));
-            let at = first + index;
-            let bytes = gram(text.get(at..)?);
-            let from = usize::from(groups[index] - 1) * self.grams_per_group;
-            for gram in self.grams[from..].iter().take_while(|it| slot(it.bytes) <= slot(bytes)) {
-                if gram.bytes == bytes
-                    && let Some(start) = at.checked_sub(gram.offset)
-                    && text[start..].starts_with(&self.words[gram.word])
-                    && wanted(start, gram.word)
-                {
-                    return Some(start);
-                }
+        block: &Block,
+        length: usize,
+        slots: &mut [[u16; 8]; BLOCK_GRAMS / 8],
+        roles: &mut Roles,
+    ) -> u64 {
+        let steps = length.div_ceil(32);
+        for (slots, bytes) in slots.iter_mut().zip(block.array_windows().step_by(16)) {
+            *slots = hash(bytes);
+        }
+        // Reading the slots back from memory is faster than taking them out of vectors.
+        let slots = std::hint::black_box(slots).as_flattened().as_chunks::<16>().0;
+        roles.copy_within(BLOCK_GRAMS.., 0);
+        for (roles, slots) in roles[2..].as_chunks_mut::<16>().0.iter_mut().zip(slots).take(steps) {
+            for (role, &slot) in roles.iter_mut().zip(slots) {
+                *role = self.table[usize::from(slot)];
+            }
+        }
+        let found = roles.array_windows().step_by(16).take(steps).map(candidates);
+        found.enumerate().fold(0, |all, (step, found)| all | found << (16 * step))
+    }
+
+    /// Looks for a word whose last gram is the one at `at`.
+    #[inline(never)]
+    fn check(&self, text: &[u8], at: usize, slot: u16, wanted: Wanted) -> Option<usize> {
+        let group = usize::from(slot) / SLOTS_PER_GROUP;
+        let anchors = self.groups[group] as usize..self.groups[group + 1] as usize;
+        for anchor in self.anchors[anchors].iter().filter(|anchor| anchor.slot == slot) {
+            let word = anchor.word as usize;
+            if let Some(start) = (at + 1).checked_sub(anchor.offset.into())
+                && text.get(start..).is_some_and(|rest| rest.starts_with(&self.words[word]))
+                && wanted(start, word)
+            {
+                return Some(start);
             }
         }
         None
@@ -141,18 +207,24 @@ mod tests {
 
     #[test]
     fn agrees_with_a_plain_search() {
-        let list = ["abab", "ababc", "bbbbb", "cabca"];
-        let words = Words::new(list);
         let random = &mut fastrand::Rng::with_seed(3);
-        for _ in 0..5000 {
-            let text: Vec<u8> = (0..random.usize(..70)).map(|_| random.u8(b'a'..=b'd')).collect();
-            let starts = |&at: &usize| list.iter().any(|it| text[at..].starts_with(it.as_bytes()));
-            let mut found = std::collections::BTreeSet::new();
-            words.find(&text, |start, _| {
-                found.insert(start);
-                false
-            });
-            assert_eq!(found, (0..text.len()).filter(starts).collect());
+        for _ in 0..300 {
+            let mut text_of = |length: std::ops::Range<usize>| -> String {
+                (0..random.usize(length)).map(|_| random.char('a'..='b')).collect()
+            };
+            let list = [(); 6].map(|()| text_of(GRAM..14));
+            let words = Words::new(&list);
+            for text in [text_of(0..20), text_of(100..140), text_of(0..600)] {
+                let mut found = Vec::new();
+                words.find(&text, &mut |start, word| {
+                    found.push((start, word));
+                    false
+                });
+                found.sort_unstable();
+                let pairs = (0..text.len()).flat_map(|at| (0..list.len()).map(move |it| (at, it)));
+                let is_there = |&(at, word): &(usize, usize)| text[at..].starts_with(&list[word]);
+                assert_eq!(found, pairs.filter(is_there).collect::<Vec<_>>(), "{list:?} {text}");
+            }
         }
     }
 }

@@ -23,8 +23,8 @@ fn open(line: &str, behind: &Lookbehind) -> Opened {
     let foreign = finding.location.take_if(|it| Place::file(&it.file).own().is_none());
     if foreign.is_some() {
         let is_lead_in =
-            |line: &String| !line.contains("error: ") || line.contains("required from");
-        let lead_in: Vec<String> = behind.lines().take(60).take_while(is_lead_in).collect();
+            |line: &str| !line.contains("error: ") || line.contains("required from");
+        let lead_in: Vec<_> = behind.lines().take(60).take_while(|line| is_lead_in(line)).collect();
         let start = lead_in.iter().position(|line| instantiation(line).is_some());
         finding.location = start.and_then(|start| instantiation(&lead_in[start]));
         // GCC words its reason to reject an overload as an error of its own.

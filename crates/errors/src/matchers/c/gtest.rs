@@ -17,8 +17,8 @@ fn open(line: &str, behind: &Lookbehind) -> Opened {
         _ => Place::parse(place).filter(Place::is_source)?.own(),
     };
     let mut finding = Finding::new(TOOL, None, "").at(location);
-    let running = |line: String| Some(line.strip_prefix("[ RUN      ] ")?.to_owned());
-    finding.test = behind.lines().take(40).find_map(running);
+    let running = |line: &str| Some(line.strip_prefix("[ RUN      ] ")?.to_owned());
+    finding.test = behind.lines().take(40).find_map(|line| running(&line));
     block(finding, |finding, line| {
         if line.is_empty() || line.starts_with("[ ") || line.ends_with(": Failure") {
             return Flow::End;

@@ -34,7 +34,7 @@ pub(in crate::matchers) fn open(
     }
     let nearest =
         |pattern: &Pattern| behind.lines().take(LINES_ABOVE).find(|it| pattern.is_match(it));
-    let is_barred = |line: &String| spec.unless_above.as_ref().is_some_and(|it| it.is_match(line));
+    let is_barred = |line: &str| spec.unless_above.as_ref().is_some_and(|it| it.is_match(line));
     let required = match &spec.above {
         Some(pattern) => {
             let mut above = behind.lines().take(LINES_ABOVE).take_while(|it| !is_barred(it));

@@ -41,11 +41,11 @@ fn open(line: &str, behind: &Lookbehind) -> Opened {
 
 /// A dump that a program printed after recovering, under a message of its own.
 fn recovered(line: &str, behind: &Lookbehind) -> Opened {
-    let above: Vec<String> = behind.lines().take(4).collect();
+    let above: Vec<_> = behind.lines().take(4).collect();
     let start = above.iter().position(|line| line.ends_with("[running]:"))?;
     let own_line =
         split_once(&above[start], "goroutine ").map(|(said, _)| said).filter(|it| !it.is_empty());
-    let said = own_line.or(above.get(start + 1).map(String::as_str))?;
+    let said = own_line.or(above.get(start + 1).map(AsRef::as_ref))?;
     if !contains_any(said, &["panic", "recover", "runtime error"]) {
         return None;
     }
@@ -53,7 +53,7 @@ fn recovered(line: &str, behind: &Lookbehind) -> Opened {
     let message = regex!(r"^[0-9/]+ [0-9:.]+ ").replace(said, "");
     let mut finding = Finding::new(TOOL, Some("panic"), &message);
     let mut dump = Dump::default();
-    for line in above[..=start].iter().rev().map(String::as_str).chain([line]) {
+    for line in above[..=start].iter().rev().map(AsRef::as_ref).chain([line]) {
         dump.read(&mut finding, line);
     }
     block(finding, move |finding, line| dump.read(finding, line))
@@ -118,9 +118,12 @@ fn function(text: &str) -> Option<&str> {
 }
 
 fn is_standard(function: &str) -> bool {
-    const PACKAGES: &str = "archive bufio bytes compress container context crypto database \
-        encoding errors flag fmt hash html image internal io iter log maps math mime net os panic \
-        path reflect regexp runtime slices sort strconv strings sync syscall testing text time unicode";
-    let top = function.split(['/', '.']).next().unwrap_or(function);
-    PACKAGES.split(' ').any(|package| package == top)
+    #[rustfmt::skip]
+    const PACKAGES: &[&str] = &[
+        "archive", "bufio", "bytes", "compress", "container", "context", "crypto", "database",
+        "encoding", "errors", "flag", "fmt", "hash", "html", "image", "internal", "io", "iter",
+        "log", "maps", "math", "mime", "net", "os", "panic", "path", "reflect", "regexp", "runtime",
+        "slices", "sort", "strconv", "strings", "sync", "syscall", "testing", "text", "time", "unicode",
+    ];
+    PACKAGES.contains(&function.split(['/', '.']).next().unwrap_or(function))
 }

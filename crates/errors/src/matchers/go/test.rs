@@ -47,12 +47,12 @@ fn open(line: &str, behind: &Lookbehind) -> Opened {
     // With `-v` the messages come before the verdict, under the line that names their test.
     let mut section = Vec::new();
     let mut own = Vec::new();
-    let is_log = |line: &String| {
+    let is_log = |line: &str| {
         starts_with_any(line, &[" ", "=== ", "--- "])
             || !starts_with_any(line, &["ok ", "FAIL", "PASS"])
     };
     let reach = if behind.mentions("RUN") { 300 } else { 0 };
-    for (index, line) in behind.lines().take(reach).take_while(is_log).enumerate() {
+    for (index, line) in behind.lines().take(reach).take_while(|line| is_log(line)).enumerate() {
         let Some(name) = strip_any(&line, &["=== RUN", "=== NAME", "=== CONT"]) else {
             section.push(line);
             continue;

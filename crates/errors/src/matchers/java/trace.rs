@@ -119,7 +119,7 @@ fn heading(behind: &Lookbehind) -> Option<Finding> {
         message.push(line);
     };
     message.iter().rev().for_each(|line| cause.add(line));
-    let above: Vec<String> = lines.take(2).collect();
+    let above: Vec<_> = lines.take(2).collect();
     let intro = above.iter().position(|line| !line.is_empty());
     behind.claim(message.len() + 1 + intro.map_or(0, |index| index + 1));
     let intro = intro.map_or("", |index| &above[index]);

@@ -17,7 +17,7 @@ pub(in crate::matchers) const MATCHER: Matcher = Matcher {
 
 fn open(line: &str, behind: &Lookbehind) -> Opened {
     if line.starts_with("(Use `node --trace-uncaught") {
-        let above: Vec<String> = behind.lines().take(4).collect();
+        let above: Vec<_> = behind.lines().take(4).collect();
         let [value, _, _, place] = &above[..] else { return None };
         behind.claim(4);
         return one_line(Finding::new(NODE, None, value).at(Place::parse(place)?.own()));

@@ -1,5 +1,7 @@
 //! An error as Node prints it: stack, properties, `[cause]` and an aggregate's `[errors]`.
 
+use std::borrow::Cow;
+
 use super::stack::{error_heading, frame, heading, own_place};
 use crate::card::{Category, Cause, Language, Location};
 use crate::finding::{Finding, Tool, Weight, omit_members};
@@ -72,7 +74,7 @@ fn open(line: &str, behind: &Lookbehind) -> Opened {
 /// Finds the heading above a first frame, and what stands above that.
 fn from_above(frame_indent: Option<usize>, behind: &Lookbehind) -> Option<Trace> {
     let mut lines = behind.lines();
-    let mut above: Vec<String> = Vec::new();
+    let mut above: Vec<Cow<str>> = Vec::new();
     let mut found = None;
     for line in lines.by_ref().take(if frame_indent.is_some() {
         MAX_MESSAGE_LINES
@@ -141,7 +143,7 @@ fn from_above(frame_indent: Option<usize>, behind: &Lookbehind) -> Option<Trace>
 /// Node quotes. Gives how many lines further up it is.
 fn heading_under_quotation(behind: &Lookbehind, lines_read: usize) -> Option<(usize, Cause)> {
     let mut lines = behind.lines().skip(lines_read);
-    let message: Vec<String> =
+    let message: Vec<_> =
         lines.by_ref().take(MAX_LINES_ABOVE_CUT).take_while(|line| !line.is_empty()).collect();
     let cause =
         error_heading(message.last()?).filter(|it| !it.message.starts_with("Command failed"))?;
@@ -167,7 +169,7 @@ impl Trace {
 
     /// Reads the lines above the heading, nearest first. Gives how many belong to the error, and
     /// the place of the source that they quote.
-    fn introduce(&mut self, heading: &str, above: &[String]) -> (usize, Option<Location>) {
+    fn introduce(&mut self, heading: &str, above: &[Cow<str>]) -> (usize, Option<Location>) {
         let finding = &mut self.errors[0].finding;
         let nearest =
             above.iter().find(|line| !line.is_empty()).map_or("", |line| line.trim_ascii_start());

@@ -72,13 +72,13 @@ fn open(line: &str, behind: &Lookbehind) -> Opened {
     if line.starts_with("E   ") {
         // A broken conftest.py has no title, and a cut may have taken it.
         let mut failure = Failure::default();
-        let above: Vec<String> = behind
+        let above: Vec<_> = behind
             .lines()
             .take(12)
             .take_while(|line| !line.starts_with(['=', 'E']) && !ends_report(line))
             .collect();
         behind.claim(above.len());
-        for line in above.iter().rev().map(String::as_str).chain([line]) {
+        for line in above.iter().rev().map(AsRef::as_ref).chain([line]) {
             failure.push(line);
         }
         return Some(Box::new(failure));

@@ -1,5 +1,7 @@
 //! Python tracebacks: chains, exception groups and syntax errors, whoever prints them.
 
+use std::borrow::Cow;
+
 use crate::card::{Category, Cause, Language, Location};
 use crate::finding::{Finding, Tool, Weight, omit_members};
 use crate::matchers::signs::{Scope, Sign, SignRule, Speaker};
@@ -31,7 +33,7 @@ pub(in crate::matchers) const MATCHER: Matcher = Matcher {
 fn open(line: &str, behind: &Lookbehind) -> Opened {
     let mut traceback = Traceback::new(PYTHON);
     if let Some(before) = line.strip_suffix(START) {
-        let intro: Vec<String> = behind.lines().take(3).collect();
+        let intro: Vec<_> = behind.lines().take(3).collect();
         // pip quotes a build's traceback indented.
         traceback.margin = if before.trim_ascii().is_empty() { before.len() } else { 0 };
         traceback.introduce(&intro, behind);
@@ -230,7 +232,7 @@ impl Traceback {
     }
 
     /// Reads what the lines above say about the traceback.
-    fn introduce(&mut self, above: &[String], behind: &Lookbehind) {
+    fn introduce(&mut self, above: &[Cow<str>], behind: &Lookbehind) {
         let Some(nearest) = above.first() else { return };
         let test = above.iter().find_map(|line| strip_any(line, &["FAIL: ", "ERROR: "]));
         if let Some(test) =

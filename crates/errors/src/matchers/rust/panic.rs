@@ -142,7 +142,7 @@ fn backtrace_place(text: &str) -> Option<crate::card::Location> {
 fn returned(message: &str, behind: &Lookbehind) -> Opened {
     let mut error = Some(Cause::new(None, message));
     let mut finding = Finding::new(RUST, None, "");
-    let printed = behind.lines().take(if behind.mentions("stdout") { 20 } else { 0 }).enumerate();
+    let printed = behind.lines().take(20).enumerate();
     let mut printed = printed.take_while(|(index, line)| *index == 0 || !line.is_empty());
     if let Some(test) = printed.find_map(|(_, line)| test_in(&line)) {
         finding = Finding { tool: TEST, ..finding }.in_test(&test);

@@ -86,9 +86,9 @@ fn open(line: &str, behind: &Lookbehind) -> Opened {
 /// Warnings look just like errors, but for the heading of their list.
 fn is_among_warnings(behind: &Lookbehind) -> bool {
     const WARNED: &str = "Compiled with warnings";
-    let is_heading = |line: &String| line.contains("ompile") || line.contains("Build error");
+    let is_heading = |line: &str| line.contains("ompile") || line.contains("Build error");
     behind.mentions("warnings")
-        && behind.lines().find(is_heading).is_some_and(|it| it.contains(WARNED))
+        && behind.lines().find(|line| is_heading(line)).is_some_and(|it| it.contains(WARNED))
 }
 
 fn is_generic(message: &str) -> bool {

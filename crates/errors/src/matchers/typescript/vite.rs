@@ -83,9 +83,9 @@ fn open(line: &str, behind: &Lookbehind) -> Opened {
         (before.is_empty() || before.contains("[vite]") || before.contains("(client)"))
             .then_some(said)?
     };
-    if said.is_empty() && behind.mentions("file:") {
-        let place = |line: String| Place::parse(line.strip_prefix("file: ")?)?.own();
-        report.logged_at = behind.lines().take(8).find_map(place);
+    if said.is_empty() {
+        let place = |line: &str| Place::parse(line.strip_prefix("file: ")?)?.own();
+        report.logged_at = behind.lines().take(8).find_map(|line| place(&line));
     }
     report.is_about_config = said.is_empty()
         && behind.previous().is_some_and(|it| it.starts_with("failed to load config"));
