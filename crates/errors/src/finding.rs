@@ -55,6 +55,7 @@ pub(crate) struct Finding {
 }
 
 impl Finding {
+    #[inline]
     pub(crate) fn new(tool: Tool, kind: Option<&str>, message: &str) -> Self {
         Self::of(tool, Cause::new(kind, message))
     }
@@ -120,10 +121,11 @@ pub(crate) fn omit_members(kept: &mut [Finding], omitted: usize) {
 
 impl Cause {
     pub(crate) fn new(kind: Option<&str>, message: &str) -> Self {
-        let mut cause = Self { kind: kind.map(String::from), ..Self::default() };
-        match find_byte(message, b'\n') {
-            Some(_) => message.lines().for_each(|line| cause.add(line)),
-            None => clip(message.trim_ascii(), MAX_MESSAGE_BYTES).clone_into(&mut cause.message),
+        let (first, rest) = message.split_at(find_byte(message, b'\n').unwrap_or(message.len()));
+        let message = clip(first.trim_ascii(), MAX_MESSAGE_BYTES).to_owned();
+        let mut cause = Self { kind: kind.map(String::from), message, ..Self::default() };
+        if !rest.is_empty() {
+            rest.lines().for_each(|line| cause.add(line));
         }
         cause
     }

@@ -1,5 +1,7 @@
 //! Applies a run's report to the board.
 
+use std::mem::take;
+
 use super::coverage::{self, Ground};
 use super::{BURST_MILLIS, Board};
 use crate::card::{Card, Evidence, Resolution, Status};
@@ -310,18 +312,38 @@ fn record(card: &mut Card, occurrence: &Occurrence, now: UnixMillis) {
 
 /// Replaces all of a card but its history.
 fn take_text(card: &mut Card, fault: &Card) {
-    let history = std::mem::replace(card, fault.clone());
-    card.fingerprint = history.fingerprint;
-    card.status = history.status;
-    card.count = history.count;
-    card.first_seen = history.first_seen;
-    card.last_seen = history.last_seen;
-    card.updated = history.updated;
-    card.sessions = history.sessions;
-    card.diagnosis = history.diagnosis;
-    card.revision = history.revision;
+    // The context is most of a card's strings, and mostly the same as before.
+    let context = if card.context == fault.context { take(&mut card.context) } else { fault.context.clone() };
     let traits = fault.tracking.traits.clone();
-    card.tracking = Tracking { traits, is_imported: false, ..history.tracking };
+    *card = Card {
+        fingerprint: card.fingerprint,
+        status: card.status,
+        count: card.count,
+        first_seen: card.first_seen,
+        last_seen: card.last_seen,
+        updated: card.updated,
+        sessions: take(&mut card.sessions),
+        diagnosis: card.diagnosis.take(),
+        revision: card.revision,
+        tracking: Tracking { traits, is_imported: false, ..take(&mut card.tracking) },
+        context,
+        tool: fault.tool.clone(),
+        root_cause: fault.root_cause.clone(),
+        chain: fault.chain.clone(),
+        location: fault.location.clone(),
+        test: fault.test.clone(),
+        service: fault.service.clone(),
+        explanation: fault.explanation.clone(),
+        command: fault.command.clone(),
+        directory: fault.directory.clone(),
+        source: fault.source.clone(),
+        resolution: fault.resolution.clone(),
+        settling_command: fault.settling_command.clone(),
+        step: fault.step.clone(),
+        group: fault.group.clone(),
+        reading: fault.reading.clone(),
+        ..*fault
+    };
 }
 
 /// A runner's summary has the newest values, and no place.

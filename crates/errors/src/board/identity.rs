@@ -33,7 +33,8 @@ impl Board {
         let key = occurrence.fault.tracking.traits.key;
         let has_key = |card: &&Card| card.tracking.traits.key == key;
         let is_taken = |card: &&Card| card.tracking.shown == occurrence.round;
-        if let Some(repeated) = self.cards.iter().filter(has_key).find(is_taken) {
+        let with_key: Vec<&Card> = self.cards.iter().filter(has_key).collect();
+        if let Some(repeated) = with_key.iter().copied().find(is_taken) {
             return Some(repeated.fingerprint);
         }
         let has_other_values = |card: &&Card| is_another_case_of(card, occurrence);
@@ -49,11 +50,11 @@ impl Board {
             let order = if likeness >= Likeness::SameShape { line_of(card) } else { distance };
             Some(((likeness, is_open, Reverse(order)), card.fingerprint))
         };
-        let free = || self.cards.iter().filter(|card| !is_taken(card));
         // Only a card with the key can be identical, and then no other needs comparing.
-        let identical =
-            free().filter(has_key).filter_map(rank).max().filter(|it| it.0.0 == Likeness::Identical);
-        let best = identical.or_else(|| free().filter_map(rank).max());
+        let best = with_key.into_iter().filter_map(rank).max();
+        let identical = best.filter(|((likeness, ..), _)| *likeness == Likeness::Identical);
+        let best = identical
+            .or_else(|| self.cards.iter().filter(|card| !is_taken(card)).filter_map(rank).max());
         best.map(|(_, id)| id)
     }
 

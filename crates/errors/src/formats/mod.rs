@@ -113,12 +113,13 @@ impl fmt::Display for Counts {
 impl Dropped {
     /// One sentence for each kind of loss that occurred.
     pub fn notes(&self) -> Vec<String> {
-        let Self { cards, group_members, line_bytes, gaps, gap_bytes } = *self;
+        let Self { cards, group_members, steps, line_bytes, gaps, gap_bytes } = *self;
         let known =
             if gap_bytes > 0 { format!(" ({gap_bytes} bytes or more)") } else { String::new() };
         [
             (cards, format!("Cards dropped because a list was full: {cards}.")),
             (group_members, format!("Errors dropped from over-large groups: {group_members}.")),
+            (steps, format!("Later failed steps that were not read: {steps}.")),
             (line_bytes, format!("Bytes cut from over-long lines: {line_bytes}.")),
             (gaps, format!("Gaps where output was lost: {gaps}{known}.")),
         ]

@@ -14,6 +14,8 @@ pub(super) enum Marker {
     Output(String),
     EndOfOutput,
     Status(i32),
+    /// The step's output stops, and nothing says how it ended.
+    CutOff,
     /// A line of output that the system calls an error.
     Error(String),
     /// A line that is neither output nor news.
@@ -53,7 +55,7 @@ impl Splitter {
         let hit = match self.state {
             State::Searching | State::Travis(_) => {
                 let marks = regex!(
-                    r#"travis_time:|xited with |##\[|Post job cleanup|gitlab-runner|"step_script"|\[Pipeline\]"#
+                    r#"travis_time:|:start:worker_info|xited with |##\[|Post job cleanup|gitlab-runner|"step_script"|\[Pipeline\]"#
                 );
                 marks.find(text)?.start()
             }
@@ -68,6 +70,14 @@ impl Splitter {
     pub(super) fn read(&mut self, raw: &str) -> Vec<Marker> {
         if raw.contains("travis_time:") {
             return if self.is_one_command { Vec::new() } else { self.travis_time(raw) };
+        }
+        // The next job, in logs that were joined. The last was cut off in this step.
+        if matches!(self.state, State::Travis(_))
+            && !self.is_one_command
+            && raw.contains("travis_fold:start:worker_info")
+        {
+            self.state = State::Searching;
+            return vec![Marker::CutOff];
         }
         let whole = without_escapes(raw.trim_end().rsplit('\r').next().unwrap_or_default());
         // These marks look like the prefixes that splitting takes off.

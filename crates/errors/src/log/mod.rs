@@ -21,7 +21,6 @@ use crate::time::UnixMillis;
 
 /// A longer line is no marker of a step.
 const MAX_MARKER_BYTES: usize = 16 * 1024;
-const MAX_NAME_BYTES: usize = 400;
 const MAX_FAILED_STEPS: usize = 32;
 
 /// How to read a log.
@@ -60,7 +59,7 @@ pub struct Scan {
 
 /// Reads one log into a [`Scan`].
 pub struct LogReader {
-    options: LogOptions,
+    options: Arc<LogOptions>,
     now: UnixMillis,
     decoder: Decoder,
     splitter: Splitter,
@@ -73,12 +72,15 @@ pub struct LogReader {
     /// Whether the step's output goes on. Its outcome may come later.
     is_in_step: bool,
     failed: Vec<Scan>,
+    /// Those that failed after the most that are read.
+    unread_steps: u64,
     has_passed_step: bool,
 }
 
 impl LogReader {
     /// `now` stands for the whole log, so that its cards do not depend on how long it takes to read.
     pub fn new(options: LogOptions, now: UnixMillis) -> Self {
+        let options = Arc::new(options);
         Self {
             decoder: options.encoding.map(Decoder::new).unwrap_or_default(),
             splitter: Splitter::new(!options.command.is_empty()),
@@ -88,6 +90,7 @@ impl LogReader {
             step: None,
             is_in_step: false,
             failed: Vec::new(),
+            unread_steps: 0,
             has_passed_step: false,
             options,
             now,
@@ -118,7 +121,7 @@ impl LogReader {
         let last = std::mem::take(&mut self.unfinished);
         self.read_lines(&last);
         match &self.step {
-            Some(step) if step.has_error => self.end_step(Exit::Code(1)),
+            Some(step) if step.has_error() => self.end_step(Exit::Code(1)),
             // The log ends in the middle of it.
             Some(_) if self.is_in_step && self.failed.is_empty() => self.end_step(exit),
             _ => {}
@@ -128,6 +131,7 @@ impl LogReader {
             scans.push(self.outside.finish(exit));
         }
         let mut scan = Scan::joined(scans, self.options.limits);
+        scan.board.dropped.steps = self.unread_steps;
         scan.shows_success |= exit == Exit::Code(0) || self.has_passed_step;
         scan.has_invalid_bytes = self.decoder.has_replaced_bytes;
         scan
@@ -160,10 +164,12 @@ impl LogReader {
     fn follow(&mut self, marker: Marker) {
         match marker {
             Marker::Start { name, command } => {
-                let has_error = self.step.as_ref().is_some_and(|step| step.has_error);
+                let has_error = self.step.as_ref().is_some_and(Step::has_error);
                 self.end_step(Exit::Code(has_error.into()));
-                let name = self.options.secrets.presentable(&name, MAX_NAME_BYTES);
-                self.step = Some(Step::named(name, &command, &self.options, self.now));
+                let step = self.step.insert(Step::new(Some(name), command, &self.options, self.now));
+                if self.failed.len() == MAX_FAILED_STEPS {
+                    step.skip();
+                }
                 self.is_in_step = true;
             }
             Marker::Output(output) => {
@@ -173,6 +179,7 @@ impl LogReader {
             }
             Marker::EndOfOutput => self.is_in_step = false,
             Marker::Status(code) => self.end_step(Exit::Code(code)),
+            Marker::CutOff => self.end_step(Exit::Unknown),
             Marker::Error(line) => {
                 let step =
                     self.step.as_mut().filter(|_| self.is_in_step).unwrap_or(&mut self.outside);
@@ -187,8 +194,15 @@ impl LogReader {
         let Some(step) = self.step.take() else { return };
         if exit == Exit::Code(0) {
             self.has_passed_step = true;
-        } else if self.failed.len() < MAX_FAILED_STEPS {
-            self.failed.push(step.finish(exit));
+        } else if self.failed.len() == MAX_FAILED_STEPS {
+            self.unread_steps += 1;
+        } else {
+            let scan = step.finish(exit);
+            // What is outside the steps counts only if none of them gives a card.
+            if !scan.board.cards().is_empty() {
+                self.outside.skip();
+            }
+            self.failed.push(scan);
         }
     }
 }

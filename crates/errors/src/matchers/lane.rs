@@ -108,7 +108,7 @@ pub(crate) fn findings_in(text: &str) -> Vec<Finding> {
         // A record inside a record is left alone, which bounds the recursion.
         let is_record = line.starts_with(['{', '[']) && line.contains("{\"") || line.ends_with('}');
         if !lane.offer(line, 0, report) && !is_record && registry.wake(line, &mut candidates) {
-            let behind = Lookbehind::new(&text[..start], &[], ["", ""]);
+            let behind = Lookbehind::new(&text[..start]);
             if let Some(opened) = registry.open(line, &behind, &candidates) {
                 lane.open(opened, line, 0, &behind, report);
             }

@@ -7,6 +7,7 @@ mod buildkit;
 mod c;
 pub(crate) mod data;
 mod diff;
+mod entry_set;
 mod go;
 mod java;
 pub(crate) mod lane;
@@ -31,7 +32,7 @@ pub(crate) struct Matcher {
     /// Where two matchers know a line, the higher gets it.
     priority: i32,
     /// Every line that it opens on has one of these, each of four bytes or more. Colour may fall
-    /// between words, so they are best kept within one.
+    /// between words, so they are best kept within one, unless that has `rror`: a line with it is always read.
     triggers: &'static [&'static str],
     signs: &'static [SignRule],
     open: fn(&str, &Lookbehind) -> Opened,
@@ -80,6 +81,7 @@ const MATCHERS: &[Matcher] = &[
     typescript::esbuild::MATCHER,
     typescript::next::MATCHER,
     typescript::tsc::MATCHER,
+    typescript::turbopack::MATCHER,
     typescript::vite::MATCHER,
     typescript::vue_cli::MATCHER,
     typescript::webpack::MATCHER,

@@ -4,6 +4,7 @@ use std::collections::BTreeMap;
 use std::sync::{Arc, LazyLock};
 
 use super::data::{self, DataMatcher};
+use super::entry_set::EntrySet;
 use super::signs::Sign;
 use super::{Block, MATCHERS, Matcher, log};
 use crate::text::{Lookbehind, Words};
@@ -22,27 +23,19 @@ pub(crate) struct Registry {
     /// By word.
     triggers: Vec<Trigger>,
     /// The entries that have no trigger, and so must see every line.
-    always: Vec<Owner>,
+    always: Option<EntrySet>,
 }
 
 struct Trigger {
-    /// The entries that it wakes.
-    owners: Vec<Owner>,
+    wakes: EntrySet,
     is_update: bool,
     may_be_total: bool,
 }
 
-#[derive(Clone, Copy, PartialEq, Eq, PartialOrd, Ord)]
-struct Owner {
-    entry: usize,
-    /// Whether the word is one of a line of success, and not of a block's start.
-    is_sign: bool,
-}
-
-/// The matchers that a line's words have woken, the first in priority first.
+/// The matchers that a line's words have woken.
 #[derive(Default)]
 pub(crate) struct Candidates {
-    owners: Vec<Owner>,
+    woken: EntrySet,
     pub(crate) has_trigger: bool,
 }
 
@@ -77,42 +70,44 @@ impl Registry {
         let mut entries: Vec<Entry> = data.chain(MATCHERS.iter().map(Entry::Code)).collect();
         entries.sort_by_key(|entry| std::cmp::Reverse(entry.priority()));
 
-        let mut owners: BTreeMap<String, Vec<Owner>> = BTreeMap::new();
-        owners.extend(log::LEVELS.map(|level| (level.to_owned(), Vec::new())));
-        let mut always = Vec::new();
+        let mut wakes: BTreeMap<String, EntrySet> = BTreeMap::new();
+        wakes.extend(log::LEVELS.map(|level| (level.to_owned(), EntrySet::default())));
+        let mut always: Option<EntrySet> = None;
         for (index, entry) in entries.iter().enumerate() {
             for is_sign in [false, true] {
-                let owner = Owner { entry: index, is_sign };
                 if matches!(entry, Entry::Data(matcher) if matcher.triggers.is_empty()) {
-                    always.push(owner);
+                    always.get_or_insert_default().insert(index, is_sign);
                 }
                 for word in entry.triggers(is_sign) {
-                    owners.entry(word.to_owned()).or_default().push(owner);
+                    wakes.entry(word.to_owned()).or_default().insert(index, is_sign);
                     // The search also sees lines before their no-break spaces are replaced.
-                    owners.entry(word.replace(' ', "\u{a0}")).or_default();
+                    wakes.entry(word.replace(' ', "\u{a0}")).or_default();
                 }
             }
         }
-        let words = Words::new(owners.keys());
-        let trigger = |(word, owners): (String, _)| Trigger {
-            owners,
+        let words = Words::new(wakes.keys());
+        let trigger = |(word, wakes): (String, _)| Trigger {
+            wakes,
             is_update: UPDATES.contains(&word.as_str()),
             may_be_total: word == "rror",
         };
-        Self { words, triggers: owners.into_iter().map(trigger).collect(), entries, always }
+        Self { words, triggers: wakes.into_iter().map(trigger).collect(), entries, always }
     }
 
     /// The same matchers, each of which is offered every line.
     pub(crate) fn without_skipping() -> Self {
-        let mut registry = Self::with(&[]);
-        let both = |entry| [false, true].map(|is_sign| Owner { entry, is_sign });
-        registry.always = (0..registry.entries.len()).flat_map(both).collect();
-        registry
+        let registry = Self::with(&[]);
+        let mut all = EntrySet::default();
+        for entry in 0..registry.entries.len() {
+            all.insert(entry, false);
+            all.insert(entry, true);
+        }
+        Self { always: Some(all), ..registry }
     }
 
     /// Where in `text` the first word is that makes a line worth reading.
     pub(crate) fn find_trigger(&self, text: &str, with_updates: bool) -> Option<usize> {
-        if !self.always.is_empty() {
+        if self.always.is_some() {
             return (!text.is_empty()).then_some(0);
         }
         self.words.find(text, &mut |start, word| {
@@ -128,19 +123,19 @@ impl Registry {
 
     /// Says whether the line is worth reading.
     pub(crate) fn wake(&self, line: &str, candidates: &mut Candidates) -> bool {
-        let Candidates { owners, has_trigger } = candidates;
-        owners.clone_from(&self.always);
-        *has_trigger = false;
+        let Candidates { woken, has_trigger } = candidates;
+        if std::mem::take(has_trigger) {
+            woken.clear();
+        }
+        self.always.iter().for_each(|always| woken.add(always));
         self.words.find(line, &mut |start, word| {
             if !self.is_in_total(line, start, word) {
                 *has_trigger = true;
-                owners.extend_from_slice(&self.triggers[word].owners);
+                woken.add(&self.triggers[word].wakes);
             }
             false
         });
-        owners.sort_unstable();
-        owners.dedup();
-        *has_trigger || !owners.is_empty()
+        *has_trigger || self.always.is_some()
     }
 
     pub(crate) fn sign(&self, line: &str, candidates: &Candidates) -> Option<Sign> {
@@ -148,13 +143,13 @@ impl Registry {
         if line.starts_with('{') || line.starts_with("at ") {
             return None;
         }
-        let mut woken = candidates.owners.iter().filter(|owner| owner.is_sign);
-        woken.find_map(|owner| match &self.entries[owner.entry] {
+        let try_entry = |entry: usize| match &self.entries[entry] {
             Entry::Code(it) => {
                 it.signs.iter().find(|rule| (rule.is_match)(line)).map(|rule| rule.sign)
             }
             Entry::Data(matcher) => matcher.sign(line),
-        })
+        };
+        candidates.woken.find_map(|bits| bits.signs, try_entry)
     }
 
     /// The block that the line opens, with its matcher's name.
@@ -164,10 +159,10 @@ impl Registry {
         behind: &Lookbehind,
         candidates: &Candidates,
     ) -> Option<(&'static str, Box<dyn Block>)> {
-        let mut woken = candidates.owners.iter().filter(|owner| !owner.is_sign);
-        woken.find_map(|owner| match &self.entries[owner.entry] {
+        let try_entry = |entry: usize| match &self.entries[entry] {
             Entry::Code(matcher) => Some((matcher.name, (matcher.open)(line, behind)?)),
             Entry::Data(matcher) => Some((matcher.tool.name, data::open(matcher, line, behind)?)),
-        })
+        };
+        candidates.woken.find_map(|bits| bits.blocks, try_entry)
     }
 }

@@ -16,6 +16,7 @@ use crate::text::Lookbehind;
 use crate::tracking::{Detail, Stage};
 
 /// What is known of a run that has ended.
+#[derive(Clone)]
 pub(super) struct Ending {
     pub(super) outcome: Outcome,
     /// By step.
@@ -26,6 +27,18 @@ pub(super) struct Ending {
     pub(super) last_lines: Vec<String>,
     /// Of each of those in the output.
     line_numbers: Vec<u64>,
+}
+
+impl Ending {
+    /// The same, with only the output that follows this line.
+    fn after(&self, line: Option<u64>) -> Self {
+        let start = self.line_numbers.partition_point(|&number| Some(number) <= line);
+        Self {
+            last_lines: self.last_lines[start..].to_vec(),
+            line_numbers: self.line_numbers[start..].to_vec(),
+            ..self.clone()
+        }
+    }
 }
 
 pub(super) fn finish(run: &mut RunState, exit: Exit, end: &Lookbehind) {
@@ -204,8 +217,8 @@ fn explain_failures(run: &mut RunState, ending: &Ending, exit: Exit, accused: Op
                 Some(step) => fail_plainly(run, ending, Exit::Unknown, Some(step)),
                 None if ending.outcome == Outcome::Unknown => {
                     run.release_logged();
-                    if run.origin.is_apart && !run.sightings.shows_fault() && !run.shows_success {
-                        explain_without_a_status(run, ending);
+                    if run.origin.is_apart && !run.sightings.shows_fault() {
+                        explain_without_a_status(run, &ending.after(run.success_line));
                     }
                 }
                 None => {}
@@ -224,11 +237,17 @@ fn explain_after_a_handled_error(run: &mut RunState, ending: &Ending) {
     }
 }
 
+/// What came before the last line of success is no reason.
 fn explain_without_a_status(run: &mut RunState, ending: &Ending) {
+    // A server that is up prints errors and goes on.
+    if run.sightings.has_come_up && !plain::ends_in_crash(&ending.last_lines) {
+        return;
+    }
     let reading = read_plainly(run, ending, Exit::Unknown, "");
     if reading.is_certain || says_that_it_failed(&ending.last_lines) {
         let near_the_end = run.lines_before.saturating_sub(plain::LINES_READ as u64);
-        run.held.take_best(&reading, near_the_end).into_iter().for_each(|held| run.release(held));
+        let first_line = near_the_end.max(run.success_line.unwrap_or(0));
+        run.held.take_best(&reading, first_line).into_iter().for_each(|held| run.release(held));
     }
     if !run.sightings.shows_fault() {
         raise_if_certain(run, ending);

@@ -3,7 +3,6 @@
 //! While no block is open, one quick search skips to the next line with a trigger word. That
 //! is why ordinary output costs little more than `grep`.
 
-use std::borrow::Cow;
 use std::sync::Arc;
 
 use memchr::memchr_iter;
@@ -13,7 +12,7 @@ use crate::context::Transcript;
 use crate::matchers::lane::Lane;
 use crate::matchers::signs::Sign;
 use crate::matchers::{self, Candidates, Registry};
-use crate::text::{Line, Lookbehind, Names, RawLine, find_last_byte, is_cut_mark, same};
+use crate::text::{Line, Lookbehind, Names, RawLine, RecentLines, find_last_byte, is_cut_mark, same};
 
 /// Services that can each be in the middle of a block.
 const MAX_LANES: usize = 32;
@@ -52,12 +51,12 @@ pub(super) struct Lines {
     /// Counts only the lines that were read.
     lines_read: u64,
     candidates: Candidates,
+    recent: RecentLines,
 }
 
 impl Lines {
     /// Reads whole lines from `start` on. Those before it have been read.
     pub(super) fn read(&mut self, lines: &str, mut start: usize, run: &mut RunState) {
-        let mut overwritten = Vec::new();
         let registry = Arc::clone(run.origin.rules.registry());
         while start < lines.len() {
             if self.wakeful == 0 && !self.lanes.iter().any(|slot| slot.lane.is_open()) {
@@ -65,7 +64,9 @@ impl Lines {
                 let hit = registry.find_trigger(rest, run.awaits_bundler()).unwrap_or(rest.len());
                 if let Some(end) = find_last_byte(&rest[..hit], b'\n') {
                     let skipped = &rest[..=end];
-                    run.follow(skipped, memchr_iter(b'\n', skipped.as_bytes()).count());
+                    let count = memchr_iter(b'\n', skipped.as_bytes()).count();
+                    run.follow(skipped, count);
+                    self.recent.advance(count);
                     start += skipped.len();
                 }
                 if start == lines.len() {
@@ -75,14 +76,15 @@ impl Lines {
             self.wakeful = self.wakeful.saturating_sub(1);
             let (before, rest) = lines.split_at(start);
             let raw = RawLine::first_of(rest);
-            overwritten.clear();
             raw.for_each(|whole| {
-                self.read_line(Line::split(&whole), before, &overwritten, &registry, run);
-                if let Cow::Owned(whole) = whole {
-                    overwritten.push(whole);
+                let line = Line::split(&whole);
+                if !line.is_shell_noise() {
+                    self.read_line(line, before, &registry, run);
+                    self.recent.keep(line, raw.size());
                 }
             });
             run.follow(&rest[..raw.size()], 1);
+            self.recent.advance(1);
             start += raw.size();
         }
     }
@@ -99,13 +101,9 @@ impl Lines {
         &mut self,
         line: Line,
         raw: &str,
-        overwritten: &[String],
         registry: &Registry,
         run: &mut RunState,
     ) {
-        if line.is_shell_noise() {
-            return;
-        }
         self.lines_read += 1;
         let number = self.lines_read;
         let log_line = run.lines_before + 1;
@@ -140,7 +138,7 @@ impl Lines {
             return run.observe(sign, line.text, line.names[0]);
         }
         self.wakeful = WAKEFUL_LINES;
-        let behind = Lookbehind::new(raw, overwritten, line.names);
+        let behind = Lookbehind::of_service(raw, &self.recent, line.names);
         if let Some(opened) = registry.open(line.text, &behind, &self.candidates) {
             lane.open(opened, line.text, log_line, &behind, &mut report);
         } else if !run.is_explained_at(log_line)

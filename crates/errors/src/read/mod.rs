@@ -38,7 +38,6 @@ use crate::time::UnixMillis;
 
 /// Silence for this long ends a block.
 const QUIET_MILLIS: u64 = 300;
-const MAX_MARKED_LINES: usize = 20;
 const MAX_TOTALS: usize = 3;
 
 /// Reads one command's output into [`Report`]s, for a [`Board`](crate::Board) to decide on.
@@ -149,22 +148,20 @@ impl RunReader {
         self.run.lines_before
     }
 
-    /// Notes a line that a CI system has marked as an error.
-    pub(crate) fn mark(&mut self, line: &str) {
-        if self.run.origin.marked_lines.len() < MAX_MARKED_LINES {
-            self.run.origin.marked_lines.push(line.trim().to_owned());
-        }
+    /// Takes the lines that a CI system has marked as errors.
+    pub(crate) fn set_marked_lines(&mut self, lines: Vec<String>) {
+        self.run.origin.marked_lines = lines;
     }
 
     /// The last lines that give totals, and whether anything has shown success.
     pub(crate) fn summary(&mut self) -> (Vec<String>, bool) {
-        let end = Lookbehind::new(self.input.all_lines(), &[], ["", ""]);
+        let end = Lookbehind::new(self.input.all_lines());
         let totals = end.lines().filter(|line| plain::is_total(line)).take(MAX_TOTALS);
         let secrets = &self.run.origin.secrets;
         let mut totals: Vec<String> =
             totals.map(|it| secrets.presentable(it.trim_matches([' ', '=']), 200)).collect();
         totals.reverse();
-        (totals, self.run.shows_success)
+        (totals, self.run.success_line.is_some())
     }
 
     /// Notes that output was lost here, with its size if known. The run then proves nothing, and

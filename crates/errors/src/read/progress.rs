@@ -1,6 +1,7 @@
 //! Follows what tools say on the way: what they compile, which tests pass, where they work, and
 //! how they sum up.
 
+use std::collections::VecDeque;
 use std::sync::LazyLock;
 
 use super::origin::Origin;
@@ -26,7 +27,7 @@ static TRIGGERS: LazyLock<Words> = LazyLock::new(|| {
 
 #[derive(Default)]
 pub(super) struct Progress {
-    pub(super) tallies: Vec<Tally>,
+    pub(super) tallies: VecDeque<Tally>,
     pub(super) mentions: Mentions,
     /// The folders that `make` has entered, or that of the package whose script npm has started.
     folders: Vec<String>,
@@ -79,9 +80,15 @@ impl Progress {
             self.add_tally(tally);
         }
         let line = line.trim();
-        self.read_test(line);
-        self.read_compiled(line, origin);
-        self.read_folder(line, origin);
+        if let Some(rest) = line.strip_prefix("FAIL ").or(line.strip_prefix("PASS ")) {
+            let file = rest.split_whitespace().find(|word| Place::file(word).is_source());
+            self.test_file = file.map(String::from);
+        }
+        if origin.has_checks() {
+            self.read_test(line);
+            self.read_compiled(line, origin);
+            self.read_folder(line, origin);
+        }
     }
 
     fn add_tally(&mut self, mut tally: Tally) {
@@ -93,7 +100,7 @@ impl Progress {
             // A bare `OK` may be any program's.
             if tally.line != "OK" {
                 self.tallies.drain(..(self.tallies.len() + 1).saturating_sub(MAX_TALLIES));
-                self.tallies.push(tally);
+                self.tallies.push_back(tally);
             }
             return;
         };
@@ -108,10 +115,6 @@ impl Progress {
 
     fn read_test(&mut self, line: &str) {
         let Mentions { passed_tests, skipped_tests, passed_groups, .. } = &mut self.mentions;
-        if let Some(rest) = line.strip_prefix("FAIL ").or(line.strip_prefix("PASS ")) {
-            let file = rest.split_whitespace().find(|word| Place::file(word).is_source());
-            self.test_file = file.map(String::from);
-        }
         if let Some(group) = passed_group(line) {
             push(passed_groups, group.to_owned());
         } else if let Some((test, has_passed)) = test_result(line) {

@@ -47,8 +47,8 @@ pub(super) struct RunState {
     /// How many lines precede the one that is being read.
     pub(super) lines_before: u64,
     awaits_totals_until: u64,
-    /// Whether any line has said that something succeeded.
-    pub(super) shows_success: bool,
+    /// The number of the last line that said that something succeeded.
+    pub(super) success_line: Option<u64>,
     /// The commands of BuildKit's steps, by their `#8`.
     pub(super) build_steps: HashMap<String, String>,
     /// Whether output was lost, or has a mark where something cut lines out.
@@ -76,7 +76,7 @@ impl RunState {
             last_runtime_error: None,
             lines_before: 0,
             awaits_totals_until: 0,
-            shows_success: false,
+            success_line: None,
             build_steps: HashMap::default(),
             is_cut: false,
             answered: None,
@@ -167,11 +167,12 @@ impl RunState {
         self.is_cut = true;
     }
 
-    pub(super) fn raise(&mut self, finding: Finding, shown: Shown) {
+    #[inline]
+    pub(super) fn raise(&mut self, mut finding: Finding, shown: Shown) {
         let Self { sightings, origin, progress, dropped, now, build_steps, .. } = self;
         let shown =
             Shown { build_step: build_steps.get(shown.service).map(String::as_str), ..shown };
-        sightings.add(finding, &shown, origin, progress, dropped, *now);
+        sightings.add(&mut finding, &shown, origin, progress, dropped, *now);
     }
 
     pub(super) fn release(&mut self, held: Held) {
@@ -216,7 +217,7 @@ impl RunState {
             Sign::StepPassed => return self.pass_build_step(line),
             Sign::Success(scope, speaker) => (scope, speaker),
         };
-        self.shows_success = true;
+        self.success_line = Some(self.lines_before + 1);
         self.end_recap();
         if scope == Scope::Server {
             self.held.outlive(service);

@@ -196,7 +196,7 @@ impl Sightings {
 
     pub(super) fn add(
         &mut self,
-        mut finding: Finding,
+        finding: &mut Finding,
         shown: &Shown,
         origin: &Origin,
         progress: &Progress,
@@ -215,8 +215,8 @@ impl Sightings {
             self.placer.paths.forget();
             self.paths_read = now;
         }
-        let place = self.placer.place(&mut finding, shown, origin, progress);
-        let key = self.fingerprinter.of(&finding, &origin.secrets);
+        let place = self.placer.place(finding, shown, origin, progress);
+        let key = self.fingerprinter.of(finding, &origin.secrets);
         let order = self.known.get(&key).map(|sighting| sighting.order);
         if order.zip(self.recap_of).is_some_and(|(order, recap_of)| order < recap_of) {
             return;
@@ -232,12 +232,12 @@ impl Sightings {
                 && (now <= it.made.plus(FRESH_MILLIS) || it.headline == finding.root.headline())
         };
         let needs_card = !self.known.get(&key).is_some_and(is_fresh);
-        let needs_witnesses = !place.suspects.is_empty() && self.is_new_witness(key, &finding);
+        let needs_witnesses = !place.suspects.is_empty() && self.is_new_witness(key, finding);
         let is_made = self.made_card(key, shown).is_some();
         let test = (needs_card && !is_made || needs_witnesses).then(|| {
             let heading = progress.test_file.as_deref();
             test_id::read(
-                &finding,
+                finding,
                 shown.text.text(),
                 heading,
                 &place.folder,
@@ -247,10 +247,10 @@ impl Sightings {
         });
         let test = test.flatten();
         if needs_card {
-            self.make_card(key, &finding, shown, &place, test.as_ref(), origin, now);
+            self.make_card(key, finding, shown, &place, test.as_ref(), origin, now);
         }
         let witnesses = if needs_witnesses {
-            self.witnesses(&finding, &place, test.as_ref(), origin, now)
+            self.witnesses(finding, &place, test.as_ref(), origin, now)
         } else {
             Vec::new()
         };

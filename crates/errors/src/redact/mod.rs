@@ -20,6 +20,7 @@ use std::ops::Range;
 
 use crate::text::clip;
 pub use environment::Secrets;
+use pattern::Searched;
 
 const MASK: &str = "[REDACTED]";
 
@@ -32,15 +33,16 @@ pub fn redact(text: &str) -> Cow<'_, str> {
 /// for what a user typed, where `password: …` is more often prose than a secret.
 pub fn redact_known_keys(text: &str) -> Cow<'_, str> {
     let mut secrets = Vec::new();
-    shapes::find_known_keys(text, &mut secrets);
+    shapes::find_known_keys(&Searched::new(text), &mut secrets);
     mask(text, secrets)
 }
 
 fn find(text: &str) -> Vec<Range<usize>> {
     let mut secrets = Vec::new();
-    shapes::find_known_keys(text, &mut secrets);
+    let searched = Searched::new(text);
+    shapes::find_known_keys(&searched, &mut secrets);
     shapes::find_generated(text, &mut secrets);
-    places::find(text, &mut secrets);
+    places::find(&searched, &mut secrets);
     commands::find(text, &mut secrets);
     pairs::find(text, &mut secrets);
     secrets

@@ -5,7 +5,7 @@ use std::ops::Range;
 use super::judge::{is_like_a_password, is_stand_in};
 use super::look::Look;
 use super::names::{Kind, classify, is_listed, words};
-use super::pattern::Pattern;
+use super::pattern::{Pattern, Searched};
 use super::value::{self, line_before};
 
 /// Whatever stands in these places is a secret.
@@ -116,22 +116,24 @@ static SQL_ROWS: Pattern = Pattern::new(
     r"(?i)(?:values|parameters:|params:|bindings:)\s*\[?([\[(])",
 );
 
-pub(super) fn find(text: &str, secrets: &mut Vec<Range<usize>>) {
+pub(super) fn find(searched: &Searched, secrets: &mut Vec<Range<usize>>) {
+    let text = searched.text;
     let mut add = |patterns: &[Pattern], is_secret: fn(&str) -> bool| {
-        let found = patterns.iter().flat_map(|pattern| pattern.find(text));
+        let found = patterns.iter().flat_map(|pattern| pattern.find(searched));
         secrets.extend(found.filter(|range| is_secret(&text[range.clone()])));
     };
     add(&CERTAIN, |value| !is_stand_in(value));
     add(&LIKELY, is_like_a_password);
     add(&POSSIBLE, |value| Look::of(value) == Look::Random);
-    find_in_sql(text, secrets);
+    find_in_sql(searched, secrets);
 }
 
 /// The values that a statement gives to a secret's column.
-fn find_in_sql(text: &str, secrets: &mut Vec<Range<usize>>) {
+fn find_in_sql(searched: &Searched, secrets: &mut Vec<Range<usize>>) {
+    let text = searched.text;
     let is_secret_column = |column: &str| classify(column).is_some_and(|kind| kind >= Kind::Token);
-    let column_lists = SQL_COLUMNS.find(text);
-    for row in SQL_ROWS.find(text) {
+    let column_lists = SQL_COLUMNS.find(searched);
+    for row in SQL_ROWS.find(searched) {
         let values = value::items(text, row.start);
         let earlier = column_lists.partition_point(|columns| columns.end < row.start);
         let columns = column_lists[..earlier].last().map_or("", |columns| &text[columns.clone()]);

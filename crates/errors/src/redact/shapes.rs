@@ -4,7 +4,7 @@ use std::ops::Range;
 
 use super::look::{is_digits, is_generated};
 use super::names::{is_listed, words};
-use super::pattern::Pattern;
+use super::pattern::{Pattern, Searched};
 use super::value::{line_after, line_before};
 
 /// Each pattern's last group is the secret, or its whole match if it has none.
@@ -76,8 +76,8 @@ const PUBLIC_LABELS: &str = "id ids uid uuid guid sha1 sha256 sha384 sha512 md5 
     request trace span cursor symbol address pubkey public kid boundary wanted req cus pi ch evt \
     sub price prod acct pm msg chatcmpl call toolu resp run asst thread file org proj user";
 
-pub(super) fn find_known_keys(text: &str, secrets: &mut Vec<Range<usize>>) {
-    secrets.extend(KNOWN_KEYS.iter().flat_map(|pattern| pattern.find(text)));
+pub(super) fn find_known_keys(searched: &Searched, secrets: &mut Vec<Range<usize>>) {
+    secrets.extend(KNOWN_KEYS.iter().flat_map(|pattern| pattern.find(searched)));
 }
 
 /// Finds random strings of both cases. Keys of unknown makers look so, and causes do not.

@@ -5,7 +5,7 @@ use std::borrow::Cow;
 use serde::Deserialize;
 use wide::u8x16;
 
-use super::search::{find_byte, find_last_byte, last_position, position};
+use super::search::{count_leading, find_byte, find_last_byte, last_position, position, within};
 
 const BACKSPACE: u8 = 0x08;
 const MAX_ENVELOPES: usize = 2;
@@ -32,11 +32,18 @@ pub(crate) struct RawLine<'a> {
 impl<'a> RawLine<'a> {
     #[inline]
     pub(crate) fn first_of(lines: &'a str) -> Self {
-        let odd = position(lines.as_bytes(), are_odd).unwrap_or(lines.len());
-        let (plain, rest) = lines.split_at(odd);
-        if rest.starts_with('\n') {
-            return Self { text: plain, is_plain: true };
+        let printable = count_leading(lines, |bytes| within(bytes, b' '..=b'~'));
+        match lines.split_at(printable) {
+            (text, rest) if rest.starts_with('\n') => Self { text, is_plain: true },
+            _ => Self::first_after(lines, printable),
         }
+    }
+
+    /// The first `checked` bytes are known to be neither odd nor a line feed.
+    fn first_after(lines: &'a str, checked: usize) -> Self {
+        let odd = position(&lines.as_bytes()[checked..], are_odd);
+        let odd = odd.map_or(lines.len(), |at| checked + at);
+        let rest = &lines[odd..];
         let text = &lines[..odd + find_byte(rest, b'\n').unwrap_or(rest.len())];
         Self { text, is_plain: text.trim_ascii_end().len() <= odd }
     }
@@ -62,7 +69,8 @@ impl<'a> RawLine<'a> {
     /// The one line that it shows, if it needs no cleaning.
     #[inline]
     pub(crate) fn as_plain(self) -> Option<&'a str> {
-        Some(self.text.trim_ascii_end()).filter(|text| self.is_plain && !may_be_envelope(text))
+        let text = self.text.trim_ascii_end();
+        (self.is_plain && !may_be_envelope(text)).then_some(text)
     }
 
     /// The lines that it shows. There are several where a carriage return let one overwrite
@@ -82,9 +90,11 @@ impl<'a> RawLine<'a> {
 fn untangle(text: &str, envelopes: usize, each: &mut dyn FnMut(String)) {
     let mut start = 0;
     let mut blank = true;
-    for end in memchr::memchr2_iter(b'\r', b'\n', text.as_bytes()).chain([text.len()]) {
-        let line = strip_escapes(&text[start..end]);
-        start = end + 1;
+    let is_end = |bytes| within(bytes, b'\r'..=b'\r') | within(bytes, b'\n'..=b'\n');
+    while let Some(rest) = text.get(start..) {
+        let length = position(rest.as_bytes(), is_end).unwrap_or(rest.len());
+        let line = strip_escapes(&rest[..length]);
+        start += length + 1;
         blank &= line.is_empty();
         match unwrap_envelope(&line).filter(|_| envelopes > 0) {
             Some(inner) => untangle(&inner, envelopes - 1, each),
@@ -101,8 +111,7 @@ fn untangle(text: &str, envelopes: usize, each: &mut dyn FnMut(String)) {
 #[inline(always)]
 fn are_odd(bytes: u8x16) -> u8x16 {
     let is = |byte| bytes.simd_eq(u8x16::splat(byte));
-    let is_below_space = bytes.min(u8x16::splat(b' ' - 1)).simd_eq(bytes);
-    (is_below_space ^ is(b'\t')) | is(0x7f) | is(0xef) | is(0xc2)
+    (within(bytes, 0..=0x1f) ^ is(b'\t')) | is(0x7f) | is(0xef) | is(0xc2)
 }
 
 #[inline]

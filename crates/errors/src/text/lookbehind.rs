@@ -7,17 +7,13 @@ use std::borrow::Cow;
 use std::cell::Cell;
 
 use super::input::{END_BYTES, HISTORY_BYTES};
-use super::{Line, Names, RawLine};
-
-/// The most lines kept of those that carriage returns overwrote within one raw line.
-const MAX_OVERWRITTEN: usize = 64;
+use super::{Line, Names, RawLine, RecentLines, contains};
 
 pub(crate) struct Lookbehind<'a> {
     raw: &'a str,
     /// How many bytes at the end of `raw` are seen.
     reach: usize,
-    /// The lines between `raw` and the current one, which carriage returns overwrote.
-    overwritten: &'a [String],
+    recent: Option<&'a RecentLines>,
     names: Names<'a>,
     claimed: Cell<usize>,
 }
@@ -27,6 +23,8 @@ pub(crate) struct NumberedLines<'a> {
     raw: &'a str,
     /// No line is read that starts before this.
     first_start: usize,
+    recent: Option<&'a RecentLines>,
+    recent_taken: usize,
     names: Names<'a>,
     /// The lines that are left of the last raw line.
     waiting: Vec<String>,
@@ -34,12 +32,19 @@ pub(crate) struct NumberedLines<'a> {
 }
 
 impl<'a> NumberedLines<'a> {
-    fn next_with_prefixes(&mut self) -> Option<Cow<'a, str>> {
+    /// Moves to the start of the raw line before, if that is within reach.
+    fn step_back(&mut self, size: usize) -> Option<()> {
+        let start = self.raw.len().checked_sub(size).filter(|&it| it >= self.first_start)?;
+        self.raw = &self.raw[..start];
+        self.distance += 1;
+        Some(())
+    }
+
+    /// The next of the lines that were skipped, or are not recent.
+    fn read_raw(&mut self) -> Option<Cow<'a, str>> {
         if self.waiting.is_empty() {
             let raw = RawLine::last_of(self.raw.strip_suffix('\n')?);
-            let start = Some(self.raw.len() - raw.size()).filter(|&it| it >= self.first_start)?;
-            self.raw = &self.raw[..start];
-            self.distance += 1;
+            self.step_back(raw.size())?;
             if let Some(line) = raw.as_plain() {
                 return Some(Cow::Borrowed(line));
             }
@@ -47,37 +52,70 @@ impl<'a> NumberedLines<'a> {
         }
         self.waiting.pop().map(Cow::Owned)
     }
+
+    /// `whole` without its prefixes, if it is wanted.
+    fn text_of(&self, mut whole: Cow<'a, str>) -> Option<Cow<'a, str>> {
+        if !contains(&whole, self.names[0]) {
+            return None;
+        }
+        let line = Line::split(&whole);
+        let is_wanted = is_from(line.names, self.names) && !line.is_shell_noise();
+        let prefix = is_wanted.then(|| whole.len() - line.text.len())?;
+        match &mut whole {
+            Cow::Borrowed(whole) => *whole = &whole[prefix..],
+            Cow::Owned(whole) => drop(whole.drain(..prefix)),
+        }
+        Some(whole)
+    }
+}
+
+/// Whether `wanted` are a line's `names`, or the first of them.
+fn is_from(names: [impl AsRef<str>; 2], wanted: Names) -> bool {
+    names.iter().zip(wanted).all(|(name, wanted)| wanted.is_empty() || name.as_ref() == wanted)
 }
 
 impl<'a> Iterator for NumberedLines<'a> {
     type Item = (u64, Cow<'a, str>);
 
+    #[inline]
     fn next(&mut self) -> Option<Self::Item> {
         loop {
-            let mut whole = self.next_with_prefixes()?;
-            let line = Line::split(&whole);
-            if line.is_from(self.names) && !line.is_shell_noise() {
-                let prefix = whole.len() - line.text.len();
-                match &mut whole {
-                    Cow::Borrowed(whole) => *whole = &whole[prefix..],
-                    Cow::Owned(whole) => drop(whole.drain(..prefix)),
+            let kept = self.recent.and_then(|recent| recent.get(self.recent_taken));
+            let text = match kept.filter(|_| self.waiting.is_empty()) {
+                Some((distance, line)) if distance <= self.distance + 1 => {
+                    if distance > self.distance {
+                        self.step_back(line.raw_size)?;
+                    }
+                    self.recent_taken += 1;
+                    is_from(line.names.each_ref(), self.names).then(|| Cow::from(&line.text))
                 }
-                return Some((self.distance, whole));
+                _ => {
+                    let whole = self.read_raw()?;
+                    self.text_of(whole)
+                }
+            };
+            if let Some(text) = text {
+                return Some((self.distance, text));
             }
         }
     }
 }
 
 impl<'a> Lookbehind<'a> {
-    /// `raw` is whole lines. Only those from `names` are seen.
-    pub(crate) fn new(raw: &'a str, overwritten: &'a [String], names: Names<'a>) -> Self {
-        let overwritten = &overwritten[overwritten.len().saturating_sub(MAX_OVERWRITTEN)..];
-        Self { raw, reach: HISTORY_BYTES, overwritten, names, claimed: Cell::new(0) }
+    /// `raw` is whole lines.
+    pub(crate) fn new(raw: &'a str) -> Self {
+        Self { raw, reach: HISTORY_BYTES, recent: None, names: ["", ""], claimed: Cell::new(0) }
+    }
+
+    /// Sees only the lines from `names`. `recent` has those that were read of `raw`, and any that
+    /// the current line has overwritten.
+    pub(crate) fn of_service(raw: &'a str, recent: &'a RecentLines, names: Names<'a>) -> Self {
+        Self { recent: Some(recent), names, ..Self::new(raw) }
     }
 
     /// Looks back from the end of the output, further than a matcher may.
     pub(crate) fn from_end(raw: &'a str) -> Self {
-        Self { reach: END_BYTES, ..Self::new(raw, &[], ["", ""]) }
+        Self { reach: END_BYTES, ..Self::new(raw) }
     }
 
     /// The earlier lines without their prefixes, nearest first.
@@ -90,16 +128,20 @@ impl<'a> Lookbehind<'a> {
             raw: self.raw,
             first_start: (self.raw.len() + 1).saturating_sub(self.reach),
             names: self.names,
-            waiting: self.overwritten.to_vec(),
+            recent: self.recent,
+            recent_taken: 0,
+            waiting: Vec::new(),
             distance: 0,
         }
     }
 
     /// Whether any earlier line has `word`. This is far cheaper than reading them all.
     pub(crate) fn mentions(&self, word: &str) -> bool {
-        let recent = &self.raw.as_bytes()[self.raw.len().saturating_sub(self.reach)..];
-        memchr::memmem::find(recent, word.as_bytes()).is_some()
-            || self.overwritten.iter().any(|line| line.contains(word))
+        let seen = &self.raw.as_bytes()[self.raw.len().saturating_sub(self.reach)..];
+        let kept = (0..).map_while(|later| self.recent?.get(later));
+        let mut overwritten = kept.take_while(|&(distance, _)| distance == 0);
+        memchr::memmem::find(seen, word.as_bytes()).is_some()
+            || overwritten.any(|(_, line)| line.text.contains(word))
     }
 
     /// The nearest line that is not blank.

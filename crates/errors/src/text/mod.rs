@@ -7,6 +7,7 @@ mod merge;
 mod ownership;
 mod place;
 mod prefix;
+mod recent;
 mod search;
 mod words;
 
@@ -17,6 +18,7 @@ pub use merge::LineMerger;
 pub(crate) use ownership::Ownership;
 pub(crate) use place::{Place, has_extension};
 pub(crate) use prefix::{Line, Names};
+pub(crate) use recent::RecentLines;
 pub(crate) use search::{contains, contains_any, find, find_all, find_byte, find_last_byte, split_once};
 pub(crate) use words::Words;
 
@@ -31,7 +33,7 @@ pub(crate) fn indent(line: &str) -> usize {
 
 /// Whether `line` is blank or indented, as the lines under a heading are.
 pub(crate) fn is_blank_or_indented(line: &str) -> bool {
-    line.is_empty() || line.starts_with([' ', '\t'])
+    matches!(line.as_bytes(), [] | [b' ' | b'\t', ..])
 }
 
 pub(crate) fn is_number(text: &str) -> bool {

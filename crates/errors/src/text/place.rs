@@ -2,7 +2,7 @@
 
 use std::sync::LazyLock;
 
-use super::{Ownership, Words, starts_with_any};
+use super::{Ownership, Words, find_last_byte, split_once, starts_with_any};
 use crate::card::Location;
 
 #[derive(Clone, Copy)]
@@ -25,10 +25,10 @@ impl<'a> Place<'a> {
     pub(crate) fn parse(text: &'a str) -> Option<Self> {
         let text = text.trim_ascii();
         if let Some(inner) = text.strip_suffix(')') {
-            let (file, numbers) = inner.rsplit_once('(')?;
-            let (line, column) = numbers.split_once([',', ':']).unwrap_or((numbers, ""));
-            let line = Some(line.parse().ok()?);
-            return Some(Self { file: file.trim_ascii_end(), line, column: column.parse().ok() });
+            let open = find_last_byte(inner, b'(')?;
+            let (line, rest) = leading_number(&inner[open + 1..])?;
+            let column = if rest.is_empty() { None } else { rest.strip_prefix([',', ':'])?.parse().ok() };
+            return Some(Self { file: inner[..open].trim_ascii_end(), line: Some(line), column });
         }
         let (rest, last) = number_at_end(text)?;
         Some(match number_at_end(rest) {
@@ -44,10 +44,8 @@ impl<'a> Place<'a> {
 
     /// The place in `path:line: rest`, and the rest.
     pub(crate) fn leading(text: &'a str) -> Option<(Self, &'a str)> {
-        let bytes = text.as_bytes();
-        let end = memchr::memchr_iter(b':', bytes)
-            .find(|&at| bytes.get(at + 1).is_none_or(|&next| next == b' '))?;
-        Some((Self::parse(&text[..end])?, text[end + 1..].trim_ascii_start()))
+        let (place, rest) = split_once(text, ": ").or_else(|| Some((text.strip_suffix(':')?, "")))?;
+        Some((Self::parse(place)?, rest.trim_ascii_start()))
     }
 
     /// Whether this could be a source file, as opposed to a sentence or a host and port.
@@ -78,6 +76,11 @@ impl<'a> Place<'a> {
         let is_own = Ownership::is_own(self.file).unwrap_or_else(|| !is_foreign(self.file));
         is_own.then(|| self.location()).flatten()
     }
+}
+
+fn leading_number(text: &str) -> Option<(u32, &str)> {
+    let (number, rest) = text.split_at(text.bytes().take_while(u8::is_ascii_digit).count());
+    Some((number.parse().ok()?, rest))
 }
 
 /// Splits `rest:12`.

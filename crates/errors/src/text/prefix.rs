@@ -1,6 +1,9 @@
 //! Removes the prefixes that Compose, Turbo, CI systems and similar tools put on every line.
 
-use super::{find_byte, is_number, starts_with_any};
+use wide::u8x16;
+
+use super::search::{count_leading, within};
+use super::{find_byte, is_blank_or_indented, is_number, starts_with_any};
 
 /// Bracketed words that are a log level, not a service.
 const LEVELS: [&str; 10] =
@@ -20,10 +23,15 @@ pub(crate) struct Line<'a> {
 }
 
 impl<'a> Line<'a> {
+    #[inline]
     pub(crate) fn split(whole: &'a str) -> Self {
-        let mut line = Self { names: ["", ""], text: whole, is_tag: false };
+        let line = Self { names: ["", ""], text: whole, is_tag: false };
+        if is_blank_or_indented(whole) { line } else { Self::without_prefixes(line) }
+    }
+
+    fn without_prefixes(mut line: Self) -> Self {
         for _ in 0..5 {
-            if super::is_blank_or_indented(line.text) {
+            if is_blank_or_indented(line.text) {
                 break;
             } else if let Some(rest) = stamp(line.text) {
                 line.text = rest;
@@ -38,16 +46,13 @@ impl<'a> Line<'a> {
         line
     }
 
-    /// Whether `names` are this line's, or the first of them.
-    pub(crate) fn is_from(&self, names: Names) -> bool {
-        self.names.iter().zip(names).all(|(own, wanted)| wanted.is_empty() || *own == wanted)
-    }
-
     /// Whether the line is part of what PowerShell adds to a program's first line on stderr.
     pub(crate) fn is_shell_noise(&self) -> bool {
         let notes =
             ["At line:", "所在位置 行:", "    + CategoryInfo", "    + FullyQualifiedErrorId"];
-        starts_with_any(self.text, &notes)
+        // This is asked of every line, and few have one of these as their first or fifth byte.
+        matches!(self.text.as_bytes(), [b'A' | 0xe6, ..] | [_, _, _, _, b'+', ..])
+            && starts_with_any(self.text, &notes)
     }
 }
 
@@ -140,11 +145,10 @@ fn time_length(text: &str) -> Option<usize> {
     let bytes = text.as_bytes();
     let date =
         if matches!(bytes, [_, _, _, _, b'-', _, _, b'-', _, _, b'T' | b' ', ..]) { 11 } else { 0 };
-    let clock = &bytes[date..];
-    let in_time = |byte: &&u8| matches!(byte, b'+'..=b':' | b'Z');
-    let length = clock.iter().take_while(in_time).count();
-    (length >= 8 && matches!(clock, [b'0'..=b'2', _, b':', _, _, b':', ..]))
-        .then_some(date + length)
+    let clock = text.get(date..)?;
+    let [b'0'..=b'2', _, b':', _, _, b':', ..] = clock.as_bytes() else { return None };
+    let length = count_leading(clock, |it| within(it, b'+'..=b':') | within(it, b'Z'..=b'Z'));
+    (length >= 8).then_some(date + length)
 }
 
 /// BuildKit repeats a failed step's last lines behind their seconds, in four digits: `3.118`.
@@ -154,12 +158,15 @@ fn seconds_length(text: &str) -> Option<usize> {
     (is_number(whole) && is_number(fraction)).then_some(LENGTH)
 }
 
-fn is_in_name(byte: u8) -> bool {
-    matches!(byte, b'a'..=b'z' | b'-'..=b'9' | b'@'..=b'Z' | b'_')
+/// Letters, digits and `-./@_`.
+#[inline(always)]
+fn are_in_name(bytes: u8x16) -> u8x16 {
+    let are_signs = within(bytes, b'-'..=b'9') | within(bytes, b'_'..=b'_');
+    within(bytes, b'a'..=b'z') | within(bytes, b'@'..=b'Z') | are_signs
 }
 
 fn name_length(text: &str) -> usize {
-    text.bytes().take_while(|&byte| is_in_name(byte)).count()
+    count_leading(text, are_in_name)
 }
 
 /// `[api] ` from concurrently and kubectl.
@@ -170,7 +177,7 @@ fn bracketed(text: &str) -> Option<(&str, &str)> {
     let rest = &text[end + 1..];
     let is_name = (1..=80).contains(&name.len())
         && (is_number(name) || name.bytes().any(|byte| byte.is_ascii_lowercase()))
-        && name.bytes().all(|byte| is_in_name(byte) || byte == b':')
+        && count_leading(name, |it| are_in_name(it) | within(it, b':'..=b':')) == name.len()
         && !name.starts_with('.')
         && !name.ends_with("Error")
         && !LEVELS.contains(&name)
@@ -232,7 +239,7 @@ fn named(text: &str) -> Option<(&str, &str)> {
                 return Some((head.rsplit(' ').next()?.split('[').next()?, after(line)?));
             }
             // pnpm: `packages/web build: `.
-            let is_folder = name.bytes().any(|it| it == b'/') && !name.contains('.');
+            let is_folder = find_byte(name, b'/').is_some() && find_byte(name, b'.').is_none();
             let (task, line) = is_folder.then(task_then_text)??;
             Some((&text[..name.len() + 1 + task.len()], line))
         }

@@ -1,7 +1,25 @@
 //! Searches within one line. On so few bytes, the searchers of `std` and `memchr` take longer to
 //! start than to run.
 
+use std::ops::RangeInclusive;
+
 use wide::u8x16;
+
+/// Up to 16 bytes, then zeros. Two reads that may overlap are quicker than a copy of any length.
+#[inline(always)]
+fn padded(bytes: &[u8]) -> [u8; 16] {
+    let length = bytes.len();
+    let joined = if let (Some(&head), Some(&tail)) = (bytes.first_chunk(), bytes.last_chunk()) {
+        let tail = u128::from(u64::from_le_bytes(tail)) << (8 * (length - 8));
+        u128::from(u64::from_le_bytes(head)) | tail
+    } else if let (Some(&head), Some(&tail)) = (bytes.first_chunk(), bytes.last_chunk()) {
+        let tail = u64::from(u32::from_le_bytes(tail)) << (8 * (length - 4));
+        u128::from(u64::from(u32::from_le_bytes(head)) | tail)
+    } else {
+        bytes.iter().rfold(0, |all, &byte| all << 8 | u32::from(byte)).into()
+    };
+    joined.to_le_bytes()
+}
 
 /// The first byte of `bytes` whose lane `test` sets.
 #[inline(always)]
@@ -11,7 +29,7 @@ pub(super) fn position(bytes: &[u8], test: impl Fn(u8x16) -> u8x16) -> Option<us
         (found != 0).then(|| found.trailing_zeros() as usize)
     };
     let Some(&last) = bytes.last_chunk() else {
-        return bytes.iter().position(|&byte| test(u8x16::splat(byte)).any());
+        return first_in(padded(bytes)).filter(|&at| at < bytes.len());
     };
     for (index, &block) in bytes.as_chunks().0.iter().enumerate() {
         if let Some(at) = first_in(block) {
@@ -19,6 +37,12 @@ pub(super) fn position(bytes: &[u8], test: impl Fn(u8x16) -> u8x16) -> Option<us
         }
     }
     first_in(last).map(|at| bytes.len() - 16 + at)
+}
+
+/// How many bytes at the start of `text` pass the `test`.
+#[inline(always)]
+pub(super) fn count_leading(text: &str, test: impl Fn(u8x16) -> u8x16) -> usize {
+    position(text.as_bytes(), |block| !test(block)).unwrap_or(text.len())
 }
 
 /// Like [`position`], from the end.
@@ -30,9 +54,18 @@ pub(super) fn last_position(bytes: &[u8], test: impl Fn(u8x16) -> u8x16) -> Opti
             return Some(head.len() + 16 * index + at as usize);
         }
     }
-    head.iter().rposition(|&byte| test(u8x16::splat(byte)).any())
+    let found = test(u8x16::from_array(padded(head))).to_bitmask() & ((1 << head.len()) - 1);
+    found.checked_ilog2().map(|at| at as usize)
 }
 
+/// Sets the lanes that are in `range`.
+#[inline(always)]
+pub(super) fn within(bytes: u8x16, range: RangeInclusive<u8>) -> u8x16 {
+    let above_start = bytes - u8x16::splat(*range.start());
+    above_start.min(u8x16::splat(range.end() - range.start())).simd_eq(above_start)
+}
+
+#[inline]
 pub(crate) fn find_byte(text: &str, byte: u8) -> Option<usize> {
     position(text.as_bytes(), |block| block.simd_eq(u8x16::splat(byte)))
 }
@@ -48,28 +81,31 @@ pub(crate) fn find(text: &str, needle: &str) -> Option<usize> {
     let Some((&first, &last)) = needle.first().zip(needle.last()) else { return Some(0) };
     let lasts = text.get(needle.len() - 1..)?;
     let firsts = &text[..lasts.len()];
-    let is_start = |at: usize| text[at..].iter().zip(needle).all(|(a, b)| a == b);
-    let Some(last_block) = firsts.len().checked_sub(16) else {
-        return (0..firsts.len()).find(|&at| firsts[at] == first && is_start(at));
+    let find_in = |from: usize, firsts, lasts| {
+        let has = |block, byte| u8x16::from_array(block).simd_eq(u8x16::splat(byte));
+        let starts = (has(firsts, first) & has(lasts, last)).to_bitmask();
+        (starts != 0).then(|| first_real(text, needle, from, starts)).flatten()
     };
-    let mut from = 0;
-    loop {
-        let has = |bytes: &[u8], byte| {
-            Some(u8x16::from_array(*bytes[from..].first_chunk()?).simd_eq(u8x16::splat(byte)))
-        };
-        let mut starts = (has(firsts, first)? & has(lasts, last)?).to_bitmask();
-        while starts != 0 {
-            let at = from + starts.trailing_zeros() as usize;
-            if is_start(at) {
-                return Some(at);
-            }
-            starts &= starts - 1;
+    let (Some(&last_firsts), Some(&last_lasts)) = (firsts.last_chunk(), lasts.last_chunk()) else {
+        return find_in(0, padded(firsts), padded(lasts));
+    };
+    let mut blocks = firsts.as_chunks().0.iter().zip(lasts.as_chunks().0).enumerate();
+    blocks
+        .find_map(|(index, (&firsts, &lasts))| find_in(16 * index, firsts, lasts))
+        .or_else(|| find_in(firsts.len() - 16, last_firsts, last_lasts))
+}
+
+/// `starts` has a bit for each position after `from` where the needle may start.
+#[inline(never)]
+fn first_real(text: &[u8], needle: &[u8], from: usize, mut starts: u32) -> Option<usize> {
+    while starts != 0 {
+        let start = from + starts.trailing_zeros() as usize;
+        if text.get(start..)?.starts_with(needle) {
+            return Some(start);
         }
-        if from == last_block {
-            return None;
-        }
-        from = last_block.min(from + 16);
+        starts &= starts - 1;
     }
+    None
 }
 
 #[inline]

@@ -17,7 +17,8 @@ const FIRST_BYTE_BITS: u8 = 0b111;
 /// The grams that are looked up together, without a branch.
 const BLOCK_GRAMS: usize = 64;
 const BLOCK_BYTES: usize = 2 * BLOCK_GRAMS;
-const SLOTS_PER_GROUP: usize = 64;
+const SLOTS_PER_GROUP: usize = 16;
+const LAST_ROLES: u8 = role(1, 0) | role(2, 0) | role(3, 0);
 
 /// The last gram reaches into the next block.
 type Block = [u8; BLOCK_BYTES + 2];
@@ -40,6 +41,15 @@ struct Anchor {
     /// Where in the word the gram's second byte is. Its first may be before the word.
     offset: u16,
     word: u32,
+    /// The word's first and last four bytes, which rule out most candidates cheaply.
+    ends: Option<Ends>,
+    length: usize,
+}
+
+type Ends = ([u8; 4], [u8; 4]);
+
+fn ends(word: &[u8]) -> Option<Ends> {
+    Some((*word.first_chunk()?, *word.last_chunk()?))
 }
 
 /// The bit for a gram that is `distance` before the last, in a word with this many `grams`.
@@ -48,7 +58,8 @@ const fn role(grams: usize, distance: usize) -> u8 {
 }
 
 /// Where the part of a word starts that ordinary text has least often. `None` for a short word.
-fn rarest_offset(word: &[u8]) -> Option<usize> {
+/// `is_taken` says whether another word is looked up by the gram at an offset.
+fn rarest_offset(word: &[u8], is_taken: impl Fn(usize) -> bool) -> Option<usize> {
     let commonness = |byte: &u8| match byte {
         // The later bytes of a character add little.
         0x80..0xc0 | b'e' | b't' | b'a' | b'o' | b'i' | b'n' | b's' | b'r' => 4,
@@ -57,7 +68,10 @@ fn rarest_offset(word: &[u8]) -> Option<usize> {
         _ => 1,
     };
     let spans = word.windows(SPAN).take(u8::MAX.into()).enumerate();
-    let rarest = spans.min_by_key(|(_, span)| span[1..].iter().map(commonness).sum::<u32>());
+    let rarest = spans.min_by_key(|&(offset, span)| {
+        let last_grams = [offset + SPAN - GRAM, offset + SPAN - GRAM + 1];
+        (last_grams.into_iter().any(&is_taken), span[1..].iter().map(commonness).sum::<u32>())
+    });
     rarest.map(|(offset, _)| offset)
 }
 
@@ -93,7 +107,7 @@ fn candidates(roles: &[u8; 18]) -> u64 {
     // A word with fewer grams asks nothing of the earlier ones.
     let one_back = as_last(one_back, 1) | u8x16::splat(role(1, 0));
     let two_back = as_last(two_back, 2) | u8x16::splat(role(1, 0) | role(2, 0));
-    let own = as_last(own, 0) & u8x16::splat(role(1, 0) | role(2, 0) | role(3, 0));
+    let own = as_last(own, 0) & u8x16::splat(LAST_ROLES);
     u64::from((own & one_back & two_back).simd_eq(u8x16::ZERO).to_bitmask() ^ 0xffff)
 }
 
@@ -106,23 +120,35 @@ impl Words {
         assert!(words.iter().all(|word| word.len() >= GRAM));
         let mut table = Box::new([0; 1 << u16::BITS]);
         let mut anchors = Vec::new();
-        for (index, word) in words.iter().enumerate() {
-            let start = rarest_offset(word).map_or(0, |offset| offset + 1);
+        let mut shortest_first: Vec<_> = words.iter().enumerate().collect();
+        shortest_first.sort_by_key(|(_, word)| word.len());
+        for (index, word) in shortest_first {
+            let is_last = |slot| table[usize::from(slot)] & LAST_ROLES != 0;
+            let is_taken = |offset| slots_of_gram(word, offset).any(is_last);
+            let start = rarest_offset(word, is_taken).map_or(0, |offset| offset + 1);
             for first in [start, start + 1] {
                 let offsets = (first..=word.len() + 1 - GRAM).step_by(2).take(MAX_GRAMS);
                 let grams = offsets.clone().count();
                 for (distance, offset) in (0..grams).rev().zip(offsets) {
                     for slot in slots_of_gram(word, offset) {
                         table[usize::from(slot)] |= role(grams, distance);
-                        let anchor = Anchor { slot, offset: offset as u16, word: index as u32 };
-                        anchors.extend((distance == 0).then_some(anchor));
+                        anchors.extend((distance == 0).then(|| Anchor {
+                            slot,
+                            offset: offset as u16,
+                            word: index as u32,
+                            ends: ends(word),
+                            length: word.len(),
+                        }));
                     }
                 }
             }
         }
         anchors.sort_unstable_by_key(|anchor| (anchor.slot, anchor.word));
-        let start_of = |slot| anchors.partition_point(|it| usize::from(it.slot) < slot) as u32;
-        let groups = (0..=table.len()).step_by(SLOTS_PER_GROUP).map(start_of).collect();
+        let mut groups = Vec::new();
+        for (index, anchor) in anchors.iter().enumerate() {
+            groups.resize(usize::from(anchor.slot) / SLOTS_PER_GROUP + 1, index as u32);
+        }
+        groups.resize(table.len() / SLOTS_PER_GROUP + 1, anchors.len() as u32);
         Self { words, table, anchors, groups }
     }
 
@@ -133,7 +159,8 @@ impl Words {
         let mut slots = [[0; 8]; BLOCK_GRAMS / 8];
         let mut roles = [0; _];
         let mut padded = [0; _];
-        for start in (0..text.len().saturating_sub(2)).step_by(BLOCK_BYTES) {
+        for block in 0..text.len().saturating_sub(2).div_ceil(BLOCK_BYTES) {
+            let start = block * BLOCK_BYTES;
             let rest = &text[start..];
             let mut left = match rest.first_chunk() {
                 Some(block) => self.look_up(block, BLOCK_BYTES, &mut slots, &mut roles),
@@ -167,9 +194,9 @@ impl Words {
         slots: &mut [[u16; 8]; BLOCK_GRAMS / 8],
         roles: &mut Roles,
     ) -> u64 {
-        let steps = length.div_ceil(32);
-        for (slots, bytes) in slots.iter_mut().zip(block.array_windows().step_by(16)) {
-            *slots = hash(bytes);
+        let steps = length.div_ceil(32).min(BLOCK_GRAMS / 16);
+        for (index, slots) in slots.iter_mut().enumerate() {
+            *slots = block[16 * index..].first_chunk().map(hash).unwrap_or_default();
         }
         // Reading the slots back from memory is faster than taking them out of vectors.
         let slots = std::hint::black_box(slots).as_flattened().as_chunks::<16>().0;
@@ -179,8 +206,11 @@ impl Words {
                 *role = self.table[usize::from(slot)];
             }
         }
-        let found = roles.array_windows().step_by(16).take(steps).map(candidates);
-        found.enumerate().fold(0, |all, (step, found)| all | found << (16 * step))
+        let mut found = 0;
+        for step in 0..steps {
+            found |= roles[16 * step..].first_chunk().map_or(0, candidates) << (16 * step);
+        }
+        found
     }
 
     /// Looks for a word whose last gram is the one at `at`.
@@ -191,7 +221,9 @@ impl Words {
         for anchor in self.anchors[anchors].iter().filter(|anchor| anchor.slot == slot) {
             let word = anchor.word as usize;
             if let Some(start) = (at + 1).checked_sub(anchor.offset.into())
-                && text.get(start..).is_some_and(|rest| rest.starts_with(&self.words[word]))
+                && let Some(found) = text.get(start..start + anchor.length)
+                && ends(found) == anchor.ends
+                && (found.len() <= 8 || *found == *self.words[word])
                 && wanted(start, word)
             {
                 return Some(start);

@@ -243,3 +243,21 @@ fn a_record_is_read_though_other_output_follows_on_its_line() {
     let cards = crate::cards(r#"{"level":"error","msg":"save","error":"disk full"}GET /cart 500"#);
     assert_eq!(cards.iter().map(Card::title).collect::<Vec<_>>(), ["save: disk full"]);
 }
+
+#[test]
+fn no_report_hides_a_later_fault() {
+    let later = format!("\n\n\nGET /cart 500\n{}", crate::traceback("later.py", 3, "KeyError: 'id'"));
+    let later_directly = &later[2..];
+    let mut hiding = Vec::new();
+    for case in cases() {
+        let log = String::from_utf8_lossy(&case.log);
+        // Nothing but blank lines ends a list of Turbopack's that was cut before its frames.
+        let is_open_ended = log.contains("Turbopack build failed") && !log.contains("    at ");
+        let later = if is_open_ended { &later } else { later_directly };
+        let cards = crate::cards(format!("{}{later}", log.trim_end()));
+        if !cards.iter().any(|card| card.location.as_ref().is_some_and(|it| it.file == "later.py")) {
+            hiding.push(case.name);
+        }
+    }
+    assert_eq!(hiding, [""; 0]);
+}

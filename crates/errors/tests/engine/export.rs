@@ -22,7 +22,7 @@ fn the_json_document_keeps_its_shape() {
     });
     let expected = json!({
         "schema": 1, "health": "broken", "counts": {"active": 1, "stale": 0, "resolved": 0, "ignored": 0},
-        "dropped": {"cards": 0, "group_members": 0, "line_bytes": 0, "gaps": 0, "gap_bytes": 0}, "cards": [card],
+        "dropped": {"cards": 0, "group_members": 0, "steps": 0, "line_bytes": 0, "gaps": 0, "gap_bytes": 0}, "cards": [card],
     });
     assert_eq!(document, expected);
 }

@@ -115,6 +115,49 @@ fn only_the_failed_step_of_a_ci_log_gives_cards() {
 }
 
 #[test]
+fn failed_steps_that_are_not_read_are_counted() {
+    let step = |number| {
+        let error = type_error(number);
+        format!("##[section]Starting: Job {number}\n{error}##[error]Bash exited with code '2'.\n")
+    };
+    let scan = scan(&(1..=40).map(step).collect::<String>());
+    assert_eq!(scan.board.cards().len(), 32);
+    assert_eq!(scan.board.dropped().notes(), ["Later failed steps that were not read: 8."]);
+}
+
+#[test]
+fn a_job_that_was_cut_off_does_not_take_in_the_next() {
+    let job = |id: &str, line| {
+        let start = format!("travis_time:start:{id}\r\x1b[0K$ make {id}\r\n");
+        format!("travis_fold:start:worker_info\r\n{start}{}", type_error(line))
+    };
+    let end = "travis_time:end:b2:start=2\nThe command \"make b2\" exited with 2.\n";
+    let scan = scan(&(job("a1", 1) + &job("b2", 2) + end));
+    let steps: Vec<_> = scan.board.cards().iter().map(|card| card.step.as_deref()).collect();
+    assert_eq!(steps, [Some("make a1"), Some("make b2")]);
+}
+
+#[test]
+fn what_passing_tests_print_gives_no_card_once_the_command_succeeds() {
+    let provoked = "Error: refused\n    at connect (/app/src/db.js:3:9)\n";
+    for totals in [
+        "Chrome Headless 120.0.6099 (Linux x86_64): Executed 4 of 4 SUCCESS (0.1 secs / 0.1 secs)",
+        "4 examples, 0 failures",
+        "4 runs, 9 assertions, 0 failures, 0 errors, 0 skips",
+        "OK (4 tests, 9 assertions)",
+        "1 doctest, 4 tests, 0 failures",
+        "Passed!  - Failed:     0, Passed:     4, Skipped:     0, Total:     4, Duration: 9 ms",
+        "00:01 +4: All tests passed!",
+        "[info] All tests passed.",
+    ] {
+        let log = format!("{provoked}{totals}\n");
+        let cards = |exit| titles(&scan_with(LogOptions::default(), log.as_bytes(), exit));
+        assert_eq!(cards(Exit::Code(0)), [""; 0], "{totals}");
+        assert_eq!(cards(Exit::Code(1)), ["Error: refused"], "{totals}");
+    }
+}
+
+#[test]
 fn a_step_of_docker_build_that_is_done_gives_no_card() {
     let log = format!(
         "#7 [2/3] RUN tsc || true\n#8 [web 2/2] RUN npm run build\n#7 0.512 {}#8 0.601 {}#7 DONE 0.6s\n",
@@ -155,8 +198,12 @@ fn with_no_status_an_error_still_gives_a_card_and_silence_is_no_success() {
         "Cart.cs(3,7): error CS0103: The name 'x' does not exist in the current context",
         "cart.py:3:8: F632 Use `==` to compare constant literals",
     ] {
-        assert_eq!(scan(line).board.cards().len(), 1, "{line}");
+        let built = "    Finished `dev` profile [unoptimized] target(s) in 0.3s";
+        for log in [line.to_owned(), format!("{built}\n{line}")] {
+            assert_eq!(scan(&log).board.cards().len(), 1, "{log}");
+        }
     }
+    assert_eq!(titles(&scan("fatal: no tags, using 0.0.0\n3 passed in 0.1s\n")), [""; 0]);
     assert!(!scan("copying files\n").shows_success && scan("3 passed in 0.1s\n").shows_success);
 }
 

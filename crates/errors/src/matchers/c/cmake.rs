@@ -8,7 +8,7 @@ use crate::text::{Lookbehind, Place, is_blank_or_indented};
 const TOOL: Tool = Tool::new("cmake", Language::C, Category::Build);
 
 pub(in crate::matchers) const MATCHER: Matcher =
-    Matcher { name: "c/cmake", priority: 106, triggers: &["rror"], signs: &[], open };
+    Matcher { name: "c/cmake", priority: 106, triggers: &["CMake Error"], signs: &[], open };
 
 fn open(line: &str, _: &Lookbehind) -> Opened {
     let rest = line.strip_prefix("CMake Error")?;

@@ -19,7 +19,7 @@ struct Report {
 pub(in crate::matchers) const MATCHER: Matcher = Matcher {
     name: "c/sanitizer",
     priority: 110,
-    triggers: &["Sanitizer", "rror"],
+    triggers: &["Sanitizer", "runtime error"],
     signs: &[],
     open,
 };

@@ -66,6 +66,11 @@ pub(in crate::matchers) fn open(
 
 /// Says whether the pattern matched. A message grows, and of all else the first value stands.
 fn read(finding: &mut Finding, pattern: &Pattern, line: &str) -> bool {
+    // Finding the groups costs far more than matching, and most frames come after the place.
+    let has_line = finding.location.as_ref().is_some_and(|it| it.line.is_some());
+    if has_line && pattern.groups().all(|group| matches!(group, "file" | "line" | "column")) {
+        return pattern.is_match(line);
+    }
     let Some(found) = pattern.captures(line) else { return false };
     let value = |group| group_value(pattern, &found, group);
     if let Some(kind) = value("cause") {

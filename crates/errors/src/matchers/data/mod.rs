@@ -30,7 +30,7 @@ const FILES: &[&str] = files! {
     "android" "apt" "astro" "biome" "bun" "dart" "deno" "docker" "dotnet" "elixir" "formatters"
     "git" "go" "golangci-lint" "karma" "kubectl" "lambda" "minitest" "msvc-link" "nextest" "php"
     "pip" "playwright" "prisma" "psql" "react-scripts" "rspec" "rubocop" "ruby" "scala" "shell"
-    "swift" "tap" "terraform" "turbopack" "uv"
+    "swift" "tap" "terraform" "uv"
 };
 
 /// One `[[matcher]]` table.
@@ -57,6 +57,7 @@ pub(crate) struct Spec {
     until: Option<Pattern>,
     last: Option<Pattern>,
     success: Option<Pattern>,
+    passed: Option<Pattern>,
     #[serde(default)]
     needs_file: bool,
     #[serde(default)]
@@ -114,6 +115,10 @@ impl Pattern {
         self.regex().as_ref().is_ok_and(|regex| regex.is_match(line))
     }
 
+    fn groups(&self) -> impl Iterator<Item = &str> {
+        self.regex().iter().flat_map(Regex::capture_names).flatten().map(group_of)
+    }
+
     fn captures<'a>(&self, line: &'a str) -> Option<Captures<'a>> {
         // Finding no match is far cheaper without the groups.
         self.regex().as_ref().ok().filter(|regex| regex.is_match(line))?.captures(line)
@@ -169,6 +174,7 @@ impl DataMatcher {
             until,
             last,
             success,
+            passed,
             ..
         } = &self.spec;
         if let Some(short) = triggers.iter().find(|word| word.get_ref().len() < Words::MIN_BYTES) {
@@ -176,7 +182,7 @@ impl DataMatcher {
             return Err(Mistake { span: short.span(), message });
         }
         let optional =
-            [unless, above, unless_above, split, until, last, success].into_iter().flatten();
+            [unless, above, unless_above, split, until, last, success, passed].into_iter().flatten();
         [start]
             .into_iter()
             .chain(optional)
@@ -186,12 +192,14 @@ impl DataMatcher {
     }
 
     pub(super) fn has_success_line(&self) -> bool {
-        self.spec.success.is_some()
+        self.spec.success.is_some() || self.spec.passed.is_some()
     }
 
     pub(super) fn sign(&self, line: &str) -> Option<Sign> {
-        let sign = Sign::Success(Scope::Everything, Speaker::Tool(self.tool.name));
-        self.spec.success.as_ref()?.is_match(line).then_some(sign)
+        let matches = |pattern: &Option<Pattern>| pattern.iter().any(|it| it.is_match(line));
+        let everything = matches(&self.spec.success).then_some(Scope::Everything);
+        let scope = everything.or_else(|| matches(&self.spec.passed).then_some(Scope::SomeTests))?;
+        Some(Sign::Success(scope, Speaker::Tool(self.tool.name)))
     }
 }
 

@@ -42,7 +42,7 @@ pub(in crate::matchers) const MATCHER: Matcher = Matcher {
         "  at ",
         "   => ",
         "xception",
-        "rror",
+        "Error",
         "java.lang.",
         "org.junit.",
         "org.mockito.",

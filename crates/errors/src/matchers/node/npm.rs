@@ -11,7 +11,7 @@ const PNPM: Tool = Tool::new("pnpm", Language::JavaScript, Category::Dependency)
 pub(in crate::matchers) const MATCHER: Matcher = Matcher {
     name: "node/npm",
     priority: 122,
-    triggers: &["rror", "ERR!", "ERR_"],
+    triggers: &["npm error", "ERR!", "ERR_"],
     signs: &[],
     open,
 };

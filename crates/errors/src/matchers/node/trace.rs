@@ -42,7 +42,7 @@ pub(super) struct Trace {
 pub(in crate::matchers) const MATCHER: Matcher = Matcher {
     name: "node/trace",
     priority: 140,
-    triggers: &["\tat ", "  at ", "truncated", "omitted", "rror", "xception"],
+    triggers: &["\tat ", "  at ", "truncated", "omitted", "Error", "xception"],
     signs: &[],
     open,
 };

@@ -21,7 +21,7 @@ struct Failure {
 pub(in crate::matchers) const MATCHER: Matcher = Matcher {
     name: "node/vitest",
     priority: 125,
-    triggers: &["stderr", "stdout |", "FAIL", "Rejection", "xception", "rror"],
+    triggers: &["stderr", "stdout |", "FAIL", "Rejection", "xception", "Error"],
     signs: &[SignRule {
         triggers: &["passed"],
         is_match: |line| {
@@ -70,6 +70,10 @@ impl Block for Failure {
         }
         if starts_with_any(text, &["Test Files ", "This error originated"]) {
             return Flow::End;
+        }
+        // An error at start-up is printed as Node prints it, with its properties after its frames.
+        if self.quoted && line == "}" {
+            return Flow::Last;
         }
         let place = text.strip_prefix("❯ ").map(|call| call.rsplit(' ').next().unwrap_or(call));
         if let Some(call) = place.or(frame(text)) {

@@ -9,7 +9,7 @@ const MYPY: Tool = Tool::new("mypy", Language::Python, Category::Compile);
 const PYRIGHT: Tool = Tool::new("pyright", Language::Python, Category::Compile);
 
 pub(in crate::matchers) const MATCHER: Matcher =
-    Matcher { name: "python/mypy", priority: 134, triggers: &["rror"], signs: &[], open };
+    Matcher { name: "python/mypy", priority: 134, triggers: &[": error: ", " - error: "], signs: &[], open };
 
 fn open(line: &str, _: &Lookbehind) -> Opened {
     split_once(line, ".py")?;

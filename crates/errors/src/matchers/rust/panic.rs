@@ -16,7 +16,7 @@ const MAX_QUOTED_LINES: usize = 30;
 pub(in crate::matchers) const MATCHER: Matcher = Matcher {
     name: "rust/panic",
     priority: 103,
-    triggers: &["panic", "rror", "overflowed"],
+    triggers: &["panic", "Error:", "overflowed"],
     signs: &[SignRule {
         triggers: &["result: ok"],
         is_match: |line| line.starts_with("test result: ok."),

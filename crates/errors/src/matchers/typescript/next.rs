@@ -15,7 +15,7 @@ const TOOL: Tool = Tool::new("next", Language::TypeScript, Category::Build);
 pub(in crate::matchers) const MATCHER: Matcher = Matcher {
     name: "typescript/next",
     priority: 116,
-    triggers: &["not found", "rror"],
+    triggers: &["not found", "Error:", "Type error", "Syntax error", "file had"],
     signs: &[SignRule {
         triggers: &["✓ Compiled"],
         is_match: |line| line.starts_with("✓ Compiled "),

@@ -5,7 +5,7 @@ use crate::finding::{Finding, Tool};
 use crate::matchers::signs::{Scope, Sign, SignRule, Speaker};
 use crate::matchers::{Flow, Matcher, Opened, block};
 use crate::text::{
-    Lookbehind, Place, contains, is_blank_or_indented, is_number, split_once, strip_any,
+    Lookbehind, Place, contains, is_blank_or_indented, split_once, strip_any,
 };
 
 pub(super) const TOOL: Tool = Tool::new("tsc", Language::TypeScript, Category::Compile);
@@ -13,7 +13,7 @@ pub(super) const TOOL: Tool = Tool::new("tsc", Language::TypeScript, Category::C
 pub(in crate::matchers) const MATCHER: Matcher = Matcher {
     name: "typescript/tsc",
     priority: 120,
-    triggers: &["rror"],
+    triggers: &["error TS"],
     signs: &[
         SignRule {
             triggers: &["Watching for"],
@@ -31,7 +31,8 @@ pub(in crate::matchers) const MATCHER: Matcher = Matcher {
 
 fn open(line: &str, _: &Lookbehind) -> Opened {
     let (before, rest) = split_once(line, "error TS")?;
-    let (number, message) = rest.split_once(": ").filter(|(number, _)| is_number(number))?;
+    let digits = rest.bytes().take_while(u8::is_ascii_digit).count();
+    let message = rest[digits..].strip_prefix(": ").filter(|_| digits > 0)?;
     let place = before.trim_end_matches([' ', '-', ':']).trim_ascii_start();
     // Angular and Maven put a word before the place.
     let place = strip_any(place, &["Error: ", "[INFO] ", "[ERROR] "]).unwrap_or(place);
@@ -43,12 +44,13 @@ fn open(line: &str, _: &Lookbehind) -> Opened {
     };
     let is_pretty = before.ends_with(" - ");
     let mut in_message = true;
-    let finding = Finding::new(TOOL, Some(&["TS", number].concat()), message).at(location);
+    let code = &line[before.len() + "error ".len()..][.."TS".len() + digits];
+    let finding = Finding::new(TOOL, Some(code), message).at(location);
     block(finding, move |finding, line| {
         in_message &= !line.is_empty();
         let quotes = line.starts_with(|c: char| c.is_ascii_digit()) && !line.contains(" - ");
-        if contains(line, "error TS")
-            || !(is_blank_or_indented(line) || quotes)
+        if !(is_blank_or_indented(line) || quotes)
+            || contains(line, "error TS")
             || !in_message && !is_pretty
         {
             return Flow::End;

@@ -48,10 +48,15 @@ fn open(line: &str, _: &Lookbehind) -> Opened {
     let is_lint = file == "[eslint]";
     let mut blanks = 0;
     let mut in_message = true;
+    let mut is_in_importers = false;
     block(Finding::new(TOOL, None, "").at(location), move |finding, line| {
         let text = line.trim_ascii_start();
         blanks = if text.is_empty() { blanks + 1 } else { 0 };
+        // The modules that import the file come last.
+        let follows_importers = std::mem::replace(&mut is_in_importers, line.starts_with(" @ "));
         if blanks > 1
+            || follows_importers && !is_blank_or_indented(line)
+            || line.starts_with("Found ") && line.ends_with(" ms.")
             || starts_with_any(line, &["ERROR", "WARNING", "webpack ", " error ", " ERROR "])
         {
             return Flow::End;
