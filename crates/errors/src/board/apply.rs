@@ -313,7 +313,8 @@ fn record(card: &mut Card, occurrence: &Occurrence, now: UnixMillis) {
 /// Replaces all of a card but its history.
 fn take_text(card: &mut Card, fault: &Card) {
     // The context is most of a card's strings, and mostly the same as before.
-    let context = if card.context == fault.context { take(&mut card.context) } else { fault.context.clone() };
+    let context =
+        if card.context == fault.context { take(&mut card.context) } else { fault.context.clone() };
     let traits = fault.tracking.traits.clone();
     *card = Card {
         fingerprint: card.fingerprint,

@@ -166,7 +166,8 @@ impl LogReader {
             Marker::Start { name, command } => {
                 let has_error = self.step.as_ref().is_some_and(Step::has_error);
                 self.end_step(Exit::Code(has_error.into()));
-                let step = self.step.insert(Step::new(Some(name), command, &self.options, self.now));
+                let step =
+                    self.step.insert(Step::new(Some(name), command, &self.options, self.now));
                 if self.failed.len() == MAX_FAILED_STEPS {
                     step.skip();
                 }

@@ -29,13 +29,14 @@ impl Lane {
         self.block.as_ref().is_some_and(|block| block.expects_tag())
     }
 
-    /// Offers a line to the open block, and says whether it took it.
-    pub(crate) fn offer(&mut self, line: &str, number: u64, report: Report) -> bool {
+    /// Offers a line to the open block, and says whether it took it. `is_cut` is whether the line
+    /// stands for others that were cut out.
+    pub(crate) fn offer(&mut self, line: &str, is_cut: bool, number: u64, report: Report) -> bool {
         let Some(block) = &mut self.block else { return false };
         self.lines += 1;
         let flow = if self.lines > MAX_BLOCK_LINES {
             Flow::End
-        } else if is_cut_mark(line) {
+        } else if is_cut {
             block.cut()
         } else {
             block.push(line)
@@ -107,7 +108,10 @@ pub(crate) fn findings_in(text: &str) -> Vec<Finding> {
         let line = whole.trim_ascii_end();
         // A record inside a record is left alone, which bounds the recursion.
         let is_record = line.starts_with(['{', '[']) && line.contains("{\"") || line.ends_with('}');
-        if !lane.offer(line, 0, report) && !is_record && registry.wake(line, &mut candidates) {
+        if !lane.offer(line, is_cut_mark(line), 0, report)
+            && !is_record
+            && registry.wake(line, line.len(), &mut candidates)
+        {
             let behind = Lookbehind::new(&text[..start]);
             if let Some(opened) = registry.open(line, &behind, &candidates) {
                 lane.open(opened, line, 0, &behind, report);

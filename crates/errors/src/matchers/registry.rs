@@ -121,15 +121,15 @@ impl Registry {
             && start.checked_sub(1).is_some_and(|at| text.as_bytes()[at..].starts_with(b"errors"))
     }
 
-    /// Says whether the line is worth reading.
-    pub(crate) fn wake(&self, line: &str, candidates: &mut Candidates) -> bool {
+    /// Says whether the line, which is the first `length` bytes of `text`, is worth reading.
+    pub(crate) fn wake(&self, text: &str, length: usize, candidates: &mut Candidates) -> bool {
         let Candidates { woken, has_trigger } = candidates;
         if std::mem::take(has_trigger) {
             woken.clear();
         }
         self.always.iter().for_each(|always| woken.add(always));
-        self.words.find(line, &mut |start, word| {
-            if !self.is_in_total(line, start, word) {
+        self.words.find_in_start(text, length, &mut |start, word| {
+            if !self.is_in_total(text, start, word) {
                 *has_trigger = true;
                 woken.add(&self.triggers[word].wakes);
             }

@@ -3,6 +3,7 @@
 //! While no block is open, one quick search skips to the next line with a trigger word. That
 //! is why ordinary output costs little more than `grep`.
 
+use std::borrow::Cow;
 use std::sync::Arc;
 
 use memchr::memchr_iter;
@@ -12,7 +13,9 @@ use crate::context::Transcript;
 use crate::matchers::lane::Lane;
 use crate::matchers::signs::Sign;
 use crate::matchers::{self, Candidates, Registry};
-use crate::text::{Line, Lookbehind, Names, RawLine, RecentLines, find_last_byte, is_cut_mark, same};
+use crate::text::{
+    Line, Lookbehind, Names, RawLine, RecentLines, find_last_byte, is_cut_mark, same,
+};
 
 /// Services that can each be in the middle of a block.
 const MAX_LANES: usize = 32;
@@ -79,8 +82,11 @@ impl Lines {
             raw.for_each(|whole| {
                 let line = Line::split(&whole);
                 if !line.is_shell_noise() {
-                    self.read_line(line, before, &registry, run);
-                    self.recent.keep(line, raw.size());
+                    let range = whole.len() - line.text.len()..whole.len();
+                    let range = matches!(whole, Cow::Borrowed(_)).then_some(range);
+                    let onward = range.as_ref().map_or(line.text, |range| &rest[range.start..]);
+                    self.read_line(line, before, onward, &registry, run);
+                    self.recent.keep(line, range, raw.size());
                 }
             });
             run.follow(&rest[..raw.size()], 1);
@@ -97,10 +103,12 @@ impl Lines {
         self.close_lanes(run, |_| true, Lane::close);
     }
 
+    /// `onward` starts with the line's text.
     fn read_line(
         &mut self,
         line: Line,
-        raw: &str,
+        before: &str,
+        onward: &str,
         registry: &Registry,
         run: &mut RunState,
     ) {
@@ -121,12 +129,13 @@ impl Lines {
 
         let ServiceLane { names: [service, _], lane, last_line } = &mut self.lanes[index];
         *last_line = number;
-        if is_cut_mark(line.text) {
+        let is_cut = is_cut_mark(line.text);
+        if is_cut {
             run.note_cut();
         }
         let mut report = |finding, text: &Transcript| run.report(finding, text, service);
-        if lane.offer(line.text, log_line, &mut report)
-            || !registry.wake(line.text, &mut self.candidates)
+        if lane.offer(line.text, is_cut, log_line, &mut report)
+            || !registry.wake(onward, line.text.len(), &mut self.candidates)
         {
             return;
         }
@@ -138,7 +147,7 @@ impl Lines {
             return run.observe(sign, line.text, line.names[0]);
         }
         self.wakeful = WAKEFUL_LINES;
-        let behind = Lookbehind::of_service(raw, &self.recent, line.names);
+        let behind = Lookbehind::of_service(before, &self.recent, line.names);
         if let Some(opened) = registry.open(line.text, &behind, &self.candidates) {
             lane.open(opened, line.text, log_line, &behind, &mut report);
         } else if !run.is_explained_at(log_line)

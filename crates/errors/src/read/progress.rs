@@ -9,7 +9,10 @@ use super::tally::{self, Tally};
 use super::test_id;
 use crate::check::TestId;
 use crate::report::Mentions;
-use crate::text::{Line, Place, RawLine, Words, contains, find, find_all, find_last_byte, has_extension, split_once};
+use crate::text::{
+    Line, Place, RawLine, Words, contains, find, find_all, find_last_byte, has_extension,
+    split_once,
+};
 
 const MAX_MENTIONS: usize = 4096;
 const MAX_TALLIES: usize = 256;
@@ -177,7 +180,8 @@ fn passed_group(line: &str) -> Option<&str> {
     if let Some(rest) = line.strip_prefix("ok  \t") {
         return rest.split('\t').next().filter(|_| !line.ends_with("[no tests to run]"));
     }
-    let is_vitests = contains(line, " test") && !contains(line, " > ") && !contains(line, "skipped");
+    let is_vitests =
+        contains(line, " test") && !contains(line, " > ") && !contains(line, "skipped");
     let rest = line.strip_prefix("PASS ").or(line.strip_prefix("✓ ").filter(|_| is_vitests))?;
     rest.split_whitespace().next().filter(|file| Place::file(file).is_source())
 }

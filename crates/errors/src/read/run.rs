@@ -11,7 +11,7 @@ use super::tests_seen::TestsSeen;
 use super::{proof, tally};
 use crate::card::Category;
 use crate::card_id::CardId;
-use crate::command::tool_named;
+use crate::command::{Step, tool_named};
 use crate::context::Transcript;
 use crate::dropped::Dropped;
 use crate::finding::{Finding, Weight};
@@ -260,15 +260,15 @@ impl RunState {
         }
         let is_a_rerun = scope != Scope::Tests || self.has_run_as_many_tests(line);
         let origin = &self.origin;
+        let has_run_again = |step: &Step| {
+            (is_a_rerun || tool_named(&step.check.tool).is_some())
+                && (scope == Scope::Server || proof::has_no_peer(step, origin))
+        };
         let answered = self.sightings.remove_where(|it| {
-            let step = it.suspects.first().map(|&at| origin.step(at));
-            let is_watcher = step.is_some_and(|step| tool_named(&step.check.tool).is_some());
             scope.covers(it.tool.category)
                 && (it.service.is_empty() || same(&it.service, service))
                 && speaker.speaks_for(it.tool)
-                && (is_a_rerun || is_watcher)
-                && step
-                    .is_none_or(|step| scope == Scope::Server || proof::has_no_peer(step, origin))
+                && it.suspects.first().map_or(is_a_rerun, |&at| has_run_again(origin.step(at)))
         });
         if !answered.is_empty() {
             let line = origin.secrets.presentable(line.trim(), MAX_NAME_BYTES);

@@ -21,6 +21,8 @@ pub(crate) struct Lookbehind<'a> {
 /// The lines of a [`Lookbehind`], each with how many line feeds back it is.
 pub(crate) struct NumberedLines<'a> {
     raw: &'a str,
+    /// Where in `raw` the line starts that was given last.
+    start: usize,
     /// No line is read that starts before this.
     first_start: usize,
     recent: Option<&'a RecentLines>,
@@ -34,8 +36,7 @@ pub(crate) struct NumberedLines<'a> {
 impl<'a> NumberedLines<'a> {
     /// Moves to the start of the raw line before, if that is within reach.
     fn step_back(&mut self, size: usize) -> Option<()> {
-        let start = self.raw.len().checked_sub(size).filter(|&it| it >= self.first_start)?;
-        self.raw = &self.raw[..start];
+        self.start = self.start.checked_sub(size).filter(|&it| it >= self.first_start)?;
         self.distance += 1;
         Some(())
     }
@@ -43,7 +44,7 @@ impl<'a> NumberedLines<'a> {
     /// The next of the lines that were skipped, or are not recent.
     fn read_raw(&mut self) -> Option<Cow<'a, str>> {
         if self.waiting.is_empty() {
-            let raw = RawLine::last_of(self.raw.strip_suffix('\n')?);
+            let raw = RawLine::last_of(self.raw[..self.start].strip_suffix('\n')?);
             self.step_back(raw.size())?;
             if let Some(line) = raw.as_plain() {
                 return Some(Cow::Borrowed(line));
@@ -55,7 +56,7 @@ impl<'a> NumberedLines<'a> {
 
     /// `whole` without its prefixes, if it is wanted.
     fn text_of(&self, mut whole: Cow<'a, str>) -> Option<Cow<'a, str>> {
-        if !contains(&whole, self.names[0]) {
+        if !self.names[0].is_empty() && !contains(&whole, self.names[0]) {
             return None;
         }
         let line = Line::split(&whole);
@@ -87,7 +88,8 @@ impl<'a> Iterator for NumberedLines<'a> {
                         self.step_back(line.raw_size)?;
                     }
                     self.recent_taken += 1;
-                    is_from(line.names.each_ref(), self.names).then(|| Cow::from(&line.text))
+                    let is_wanted = is_from(line.names.each_ref(), self.names);
+                    is_wanted.then(|| Cow::from(line.text(&self.raw[self.start..])))
                 }
                 _ => {
                     let whole = self.read_raw()?;
@@ -126,6 +128,7 @@ impl<'a> Lookbehind<'a> {
     pub(crate) fn numbered_lines(&self) -> NumberedLines<'a> {
         NumberedLines {
             raw: self.raw,
+            start: self.raw.len(),
             first_start: (self.raw.len() + 1).saturating_sub(self.reach),
             names: self.names,
             recent: self.recent,
@@ -141,7 +144,7 @@ impl<'a> Lookbehind<'a> {
         let kept = (0..).map_while(|later| self.recent?.get(later));
         let mut overwritten = kept.take_while(|&(distance, _)| distance == 0);
         memchr::memmem::find(seen, word.as_bytes()).is_some()
-            || overwritten.any(|(_, line)| line.text.contains(word))
+            || overwritten.any(|(_, line)| line.text("").contains(word))
     }
 
     /// The nearest line that is not blank.
@@ -158,5 +161,33 @@ impl<'a> Lookbehind<'a> {
         let mut lines: Vec<_> = self.lines().take(self.claimed.get()).collect();
         lines.reverse();
         lines
+    }
+}
+
+#[test]
+fn recent_lines_change_nothing_that_is_seen() {
+    let random = &mut fastrand::Rng::with_seed(1);
+    let lines =
+        ["", "plain", "web-1 | named", "\x1b[1mweb-1 | bold", "At line:1", "a\rb\rweb-1 | c"];
+    let mut raw = String::new();
+    let mut recent = RecentLines::default();
+    for number in 0..2000 {
+        let start = raw.len();
+        raw += &format!("{}{}\n", lines[random.usize(..lines.len())], "!".repeat(number % 30));
+        let raw_line = RawLine::first_of(&raw[start..]);
+        let is_skipped = random.u8(..4) == 0;
+        raw_line.for_each(|whole| {
+            let line = Line::split(&whole);
+            let range = whole.len() - line.text.len()..whole.len();
+            if !is_skipped && !line.is_shell_noise() {
+                recent.keep(line, raw_line.as_plain().map(|_| range), raw_line.size());
+            }
+        });
+        recent.advance(1);
+        for names in [["", ""], ["web-1", ""]].into_iter().filter(|_| number % 20 == 0) {
+            let with = Lookbehind::of_service(&raw, &recent, names).numbered_lines();
+            let without = Lookbehind { names, ..Lookbehind::new(&raw) }.numbered_lines();
+            assert!(with.eq(without), "after line {number}");
+        }
     }
 }

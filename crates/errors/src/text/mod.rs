@@ -19,7 +19,9 @@ pub(crate) use ownership::Ownership;
 pub(crate) use place::{Place, has_extension};
 pub(crate) use prefix::{Line, Names};
 pub(crate) use recent::RecentLines;
-pub(crate) use search::{contains, contains_any, find, find_all, find_byte, find_last_byte, split_once};
+pub(crate) use search::{
+    contains, contains_any, find, find_all, find_byte, find_last_byte, split_once,
+};
 pub(crate) use words::Words;
 
 /// The longest start of `text` that fits into `max_bytes`.
@@ -67,6 +69,7 @@ pub(crate) fn is_code_frame(line: &str) -> bool {
 pub(crate) fn is_cut_mark(line: &str) -> bool {
     matches!(line.as_bytes().first(), Some(b'[' | b'.' | b'<' | b'(' | 0xe2))
         && line.len() < 200
+        && contains(line, "ted")
         && contains_any(line, &["truncated", "lines omitted", "bytes omitted"])
 }
 

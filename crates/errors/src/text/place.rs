@@ -27,7 +27,8 @@ impl<'a> Place<'a> {
         if let Some(inner) = text.strip_suffix(')') {
             let open = find_last_byte(inner, b'(')?;
             let (line, rest) = leading_number(&inner[open + 1..])?;
-            let column = if rest.is_empty() { None } else { rest.strip_prefix([',', ':'])?.parse().ok() };
+            let column =
+                if rest.is_empty() { None } else { rest.strip_prefix([',', ':'])?.parse().ok() };
             return Some(Self { file: inner[..open].trim_ascii_end(), line: Some(line), column });
         }
         let (rest, last) = number_at_end(text)?;
@@ -44,7 +45,8 @@ impl<'a> Place<'a> {
 
     /// The place in `path:line: rest`, and the rest.
     pub(crate) fn leading(text: &'a str) -> Option<(Self, &'a str)> {
-        let (place, rest) = split_once(text, ": ").or_else(|| Some((text.strip_suffix(':')?, "")))?;
+        let (place, rest) =
+            split_once(text, ": ").or_else(|| Some((text.strip_suffix(':')?, "")))?;
         Some((Self::parse(place)?, rest.trim_ascii_start()))
     }
 

@@ -1,5 +1,7 @@
 //! The lines that were read last, so that looking back need not clean and split them again.
 
+use std::ops::Range;
+
 use super::Line;
 
 /// This is also how many lines that carriage returns overwrote in the current one can be seen.
@@ -19,7 +21,9 @@ pub(crate) struct RecentLines {
 #[derive(Default)]
 pub(super) struct KeptLine {
     pub(super) names: [String; 2],
-    pub(super) text: String,
+    /// Where its text is in the raw line. A line that needed cleaning has it in `cleaned`.
+    range: Option<Range<usize>>,
+    cleaned: String,
     /// Of its raw line, which it may share with others.
     pub(super) raw_size: usize,
     position: u64,
@@ -34,13 +38,22 @@ fn replace(old: &mut String, new: &str) {
     }
 }
 
+impl KeptLine {
+    /// `raw` starts with its raw line.
+    pub(super) fn text<'a>(&'a self, raw: &'a str) -> &'a str {
+        self.range.clone().map_or(&self.cleaned, |range| &raw[range])
+    }
+}
+
 impl RecentLines {
     /// Goes past this many line feeds.
     pub(crate) fn advance(&mut self, count: usize) {
         self.position += count as u64;
     }
 
-    pub(crate) fn keep(&mut self, line: Line, raw_size: usize) {
+    /// `range` is where the line's text is in its raw line, unless that needed cleaning.
+    #[inline]
+    pub(crate) fn keep(&mut self, line: Line, range: Option<Range<usize>>, raw_size: usize) {
         if self.lines.len() < MAX_LINES {
             self.lines.push(KeptLine::default());
         } else {
@@ -49,7 +62,8 @@ impl RecentLines {
         let kept = &mut self.lines[self.kept % MAX_LINES];
         replace(&mut kept.names[0], line.names[0]);
         replace(&mut kept.names[1], line.names[1]);
-        replace(&mut kept.text, line.text);
+        replace(&mut kept.cleaned, if range.is_some() { "" } else { line.text });
+        kept.range = range;
         kept.raw_size = raw_size;
         kept.position = self.position;
         self.kept += 1;

@@ -100,7 +100,8 @@ pub(crate) fn find(text: &str, needle: &str) -> Option<usize> {
 fn first_real(text: &[u8], needle: &[u8], from: usize, mut starts: u32) -> Option<usize> {
     while starts != 0 {
         let start = from + starts.trailing_zeros() as usize;
-        if text.get(start..)?.starts_with(needle) {
+        let found = text.get(start..start + needle.len())?;
+        if needle.len() <= 2 || found == needle {
             return Some(start);
         }
         starts &= starts - 1;

@@ -155,20 +155,24 @@ impl Words {
     /// The start of a word on the first line of `text` that has one which `wanted` accepts.
     /// `wanted` is given the word's start and its index.
     pub(crate) fn find(&self, text: &str, wanted: Wanted) -> Option<usize> {
-        let text = text.as_bytes();
+        self.find_in_start(text, text.len(), wanted)
+    }
+
+    /// Searches only the first `length` bytes. With more after them, none need be copied.
+    pub(crate) fn find_in_start(&self, more: &str, length: usize, wanted: Wanted) -> Option<usize> {
+        let text = &more.as_bytes()[..length];
         let mut slots = [[0; 8]; BLOCK_GRAMS / 8];
         let mut roles = [0; _];
-        let mut padded = [0; _];
-        for block in 0..text.len().saturating_sub(2).div_ceil(BLOCK_BYTES) {
-            let start = block * BLOCK_BYTES;
+        let mut padded = None;
+        for number in 0..text.len().saturating_sub(2).div_ceil(BLOCK_BYTES) {
+            let start = number * BLOCK_BYTES;
             let rest = &text[start..];
-            let mut left = match rest.first_chunk() {
-                Some(block) => self.look_up(block, BLOCK_BYTES, &mut slots, &mut roles),
-                None => {
-                    padded[..rest.len()].copy_from_slice(rest);
-                    self.look_up(&padded, rest.len() - 2, &mut slots, &mut roles)
-                }
-            };
+            let block = more.as_bytes()[start..].first_chunk().unwrap_or_else(|| {
+                let padded = padded.insert([0; _]);
+                padded[..rest.len()].copy_from_slice(rest);
+                padded
+            });
+            let mut left = self.look_up(block, rest.len() - 2, &mut slots, &mut roles);
             while left != 0 {
                 let index = left.trailing_zeros() as usize;
                 left &= left - 1;
@@ -210,7 +214,7 @@ impl Words {
         for step in 0..steps {
             found |= roles[16 * step..].first_chunk().map_or(0, candidates) << (16 * step);
         }
-        found
+        found & u64::MAX >> BLOCK_GRAMS.saturating_sub(length.div_ceil(2))
     }
 
     /// Looks for a word whose last gram is the one at `at`.
@@ -248,7 +252,8 @@ mod tests {
             let words = Words::new(&list);
             for text in [text_of(0..20), text_of(100..140), text_of(0..600)] {
                 let mut found = Vec::new();
-                words.find(&text, &mut |start, word| {
+                let more = text.repeat(1 + text.len() % 3);
+                words.find_in_start(&more, text.len(), &mut |start, word| {
                     found.push((start, word));
                     false
                 });

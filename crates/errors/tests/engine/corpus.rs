@@ -246,7 +246,8 @@ fn a_record_is_read_though_other_output_follows_on_its_line() {
 
 #[test]
 fn no_report_hides_a_later_fault() {
-    let later = format!("\n\n\nGET /cart 500\n{}", crate::traceback("later.py", 3, "KeyError: 'id'"));
+    let later =
+        format!("\n\n\nGET /cart 500\n{}", crate::traceback("later.py", 3, "KeyError: 'id'"));
     let later_directly = &later[2..];
     let mut hiding = Vec::new();
     for case in cases() {
@@ -255,7 +256,8 @@ fn no_report_hides_a_later_fault() {
         let is_open_ended = log.contains("Turbopack build failed") && !log.contains("    at ");
         let later = if is_open_ended { &later } else { later_directly };
         let cards = crate::cards(format!("{}{later}", log.trim_end()));
-        if !cards.iter().any(|card| card.location.as_ref().is_some_and(|it| it.file == "later.py")) {
+        if !cards.iter().any(|card| card.location.as_ref().is_some_and(|it| it.file == "later.py"))
+        {
             hiding.push(case.name);
         }
     }

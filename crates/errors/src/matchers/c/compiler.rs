@@ -22,8 +22,7 @@ fn open(line: &str, behind: &Lookbehind) -> Opened {
     // An error inside a library's template is caused where the project instantiates it.
     let foreign = finding.location.take_if(|it| Place::file(&it.file).own().is_none());
     if foreign.is_some() {
-        let is_lead_in =
-            |line: &str| !line.contains("error: ") || line.contains("required from");
+        let is_lead_in = |line: &str| !line.contains("error: ") || line.contains("required from");
         let lead_in: Vec<_> = behind.lines().take(60).take_while(|line| is_lead_in(line)).collect();
         let start = lead_in.iter().position(|line| instantiation(line).is_some());
         finding.location = start.and_then(|start| instantiation(&lead_in[start]));

@@ -181,8 +181,9 @@ impl DataMatcher {
             let message = format!("a trigger needs {} bytes or more", Words::MIN_BYTES);
             return Err(Mistake { span: short.span(), message });
         }
-        let optional =
-            [unless, above, unless_above, split, until, last, success, passed].into_iter().flatten();
+        let optional = [unless, above, unless_above, split, until, last, success, passed]
+            .into_iter()
+            .flatten();
         [start]
             .into_iter()
             .chain(optional)
@@ -198,7 +199,8 @@ impl DataMatcher {
     pub(super) fn sign(&self, line: &str) -> Option<Sign> {
         let matches = |pattern: &Option<Pattern>| pattern.iter().any(|it| it.is_match(line));
         let everything = matches(&self.spec.success).then_some(Scope::Everything);
-        let scope = everything.or_else(|| matches(&self.spec.passed).then_some(Scope::SomeTests))?;
+        let scope =
+            everything.or_else(|| matches(&self.spec.passed).then_some(Scope::SomeTests))?;
         Some(Sign::Success(scope, Speaker::Tool(self.tool.name)))
     }
 }

@@ -8,8 +8,13 @@ use crate::text::{Lookbehind, Place, has_extension, is_blank_or_indented, split_
 const MYPY: Tool = Tool::new("mypy", Language::Python, Category::Compile);
 const PYRIGHT: Tool = Tool::new("pyright", Language::Python, Category::Compile);
 
-pub(in crate::matchers) const MATCHER: Matcher =
-    Matcher { name: "python/mypy", priority: 134, triggers: &[": error: ", " - error: "], signs: &[], open };
+pub(in crate::matchers) const MATCHER: Matcher = Matcher {
+    name: "python/mypy",
+    priority: 134,
+    triggers: &[": error: ", " - error: "],
+    signs: &[],
+    open,
+};
 
 fn open(line: &str, _: &Lookbehind) -> Opened {
     split_once(line, ".py")?;

@@ -4,9 +4,7 @@ use crate::card::{Category, Language};
 use crate::finding::{Finding, Tool};
 use crate::matchers::signs::{Scope, Sign, SignRule, Speaker};
 use crate::matchers::{Flow, Matcher, Opened, block};
-use crate::text::{
-    Lookbehind, Place, contains, is_blank_or_indented, split_once, strip_any,
-};
+use crate::text::{Lookbehind, Place, contains, is_blank_or_indented, split_once, strip_any};
 
 pub(super) const TOOL: Tool = Tool::new("tsc", Language::TypeScript, Category::Compile);
 
