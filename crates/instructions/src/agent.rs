@@ -39,17 +39,4 @@ pub enum Agent {
     Gemini,
 }
 
-impl Agent {
-    /// Every value, in the order in which reports list them.
-    pub const ALL: &[Self] = Self::VARIANTS;
-
-    /// The stable name.
-    pub fn as_str(self) -> &'static str {
-        self.into()
-    }
-
-    /// The value with this stable name.
-    pub fn named(name: &str) -> Option<Self> {
-        name.parse().ok()
-    }
-}
+stable_names!(Agent);

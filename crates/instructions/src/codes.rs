@@ -33,20 +33,7 @@ pub enum Evidence {
     Unavailable,
 }
 
-impl Evidence {
-    /// Every value, in the order in which reports list them.
-    pub const ALL: &[Self] = Self::VARIANTS;
-
-    /// The stable name.
-    pub fn as_str(self) -> &'static str {
-        self.into()
-    }
-
-    /// The value with this stable name.
-    pub fn named(name: &str) -> Option<Self> {
-        name.parse().ok()
-    }
-}
+stable_names!(Evidence);
 
 /// How serious a finding is.
 #[derive(
@@ -195,20 +182,7 @@ pub enum Reason {
     TooDeep,
 }
 
-impl Reason {
-    /// Every value, in the order in which reports list them.
-    pub const ALL: &[Self] = Self::VARIANTS;
-
-    /// The stable name.
-    pub fn as_str(self) -> &'static str {
-        self.into()
-    }
-
-    /// The value with this stable name.
-    pub fn named(name: &str) -> Option<Self> {
-        name.parse().ok()
-    }
-}
+stable_names!(Reason);
 
 /// What a finding or a diagnostic is about.
 #[derive(
@@ -320,20 +294,9 @@ pub enum Code {
     DiffersFromPrediction,
 }
 
+stable_names!(Code);
+
 impl Code {
-    /// Every value, in the order in which reports list them.
-    pub const ALL: &[Self] = Self::VARIANTS;
-
-    /// The stable name.
-    pub fn as_str(self) -> &'static str {
-        self.into()
-    }
-
-    /// The value with this stable name.
-    pub fn named(name: &str) -> Option<Self> {
-        name.parse().ok()
-    }
-
     /// Whether this is a fault that [`check`](crate::check) reports, rather than a note.
     pub fn is_finding(self) -> bool {
         self <= Self::ConfigBroken

@@ -19,6 +19,26 @@
 
 #![warn(missing_docs)]
 
+/// Gives an enum its list and its names, so that callers need not depend on strum.
+macro_rules! stable_names {
+    ($name:ident) => {
+        impl $name {
+            /// Every value, in the order in which reports list them.
+            pub const ALL: &[Self] = <Self as strum::VariantArray>::VARIANTS;
+
+            /// The stable name.
+            pub fn as_str(self) -> &'static str {
+                self.into()
+            }
+
+            /// The value with this stable name.
+            pub fn named(name: &str) -> Option<Self> {
+                name.parse().ok()
+            }
+        }
+    };
+}
+
 mod advice;
 mod agent;
 mod agents;
