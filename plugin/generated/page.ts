@@ -220,6 +220,10 @@ cards: number,
  */
 group_members: number,
 /**
+ * Failed steps of a CI log beyond the most that are read.
+ */
+steps: number,
+/**
  * Bytes cut from the ends of over-long lines.
  */
 line_bytes: number,

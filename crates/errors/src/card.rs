@@ -367,6 +367,11 @@ pub struct Member {
 }
 
 impl Card {
+    /// The line of its location, or 0.
+    pub(crate) fn line(&self) -> u32 {
+        self.location.as_ref().and_then(|location| location.line).unwrap_or(0)
+    }
+
     /// The root cause in one line.
     pub fn title(&self) -> String {
         self.root_cause.to_string()

@@ -80,6 +80,9 @@ pub(crate) struct Check {
     /// Whether it gives up at a failure.
     #[serde(skip_serializing_if = "std::ops::Not::not")]
     pub(crate) stops_early: bool,
+    /// Whether its tests end in another order each time.
+    #[serde(skip_serializing_if = "std::ops::Not::not")]
+    pub(crate) is_shuffled: bool,
     /// Whether only the output names the tool, so that its targets are a guess.
     #[serde(skip_serializing_if = "std::ops::Not::not")]
     pub(crate) is_guessed: bool,

@@ -427,13 +427,15 @@ impl Case<'_> {
         if self.has_same_scope() && totals.is_some_and(|(now, then)| now.ran() >= then.ran()) {
             return true;
         }
+        if self.trial.check.is_shuffled {
+            return false;
+        }
         let orders_of = |test: &TestId| {
             let witnesses = self.board.cards.iter().flat_map(|card| &card.tracking.witnesses);
             witnesses.filter(|it| it.has_test(test)).filter_map(|it| it.order).collect::<Vec<_>>()
         };
         let own = self.witness.test.iter().flat_map(orders_of).collect::<Vec<_>>();
-        // Jest and Vitest order files anew in each run, so order holds only within a file.
-        let reorders_files = matches!(self.trial.check.tool.as_str(), "jest" | "vitest");
+        let reorders_files = tool_named(&self.trial.check.tool).is_some_and(|it| it.reorders_files);
         let is_ordered = |failed: &&TestId| {
             !reorders_files || self.witness.test.iter().any(|own| own.file == failed.file)
         };

@@ -44,10 +44,10 @@ impl Board {
         let rank = |card: &Card| {
             let is_foreign = is_apart && card.tracking.shown.run != occurrence.round.run;
             let likeness = likeness(card, occurrence).filter(|_| !is_foreign || has_key(&card))?;
-            let distance = line_of(card).abs_diff(line_of(&occurrence.fault));
+            let distance = card.line().abs_diff(occurrence.fault.line());
             let is_open = card.status != Status::Resolved;
             // Lines move together, so of several alike the first one left is the right one.
-            let order = if likeness >= Likeness::SameShape { line_of(card) } else { distance };
+            let order = if likeness >= Likeness::SameShape { card.line() } else { distance };
             Some(((likeness, is_open, Reverse(order)), card.fingerprint))
         };
         // Only a card with the key can be identical, and then no other needs comparing.
@@ -68,10 +68,6 @@ impl Board {
     }
 }
 
-fn line_of(card: &Card) -> u32 {
-    card.location.as_ref().and_then(|location| location.line).unwrap_or(0)
-}
-
 /// Whether one run of the tests has reached the card's line again, with other values.
 fn is_another_case_of(card: &Card, occurrence: &Occurrence) -> bool {
     let fault = &*occurrence.fault;
@@ -80,7 +76,7 @@ fn is_another_case_of(card: &Card, occurrence: &Occurrence) -> bool {
     let mut witnesses = occurrence.witnesses.iter().chain(&card.tracking.witnesses);
     witnesses.any(|witness| witness.check.purpose == Purpose::Tests)
         && old.stage == Stage::Run
-        && line_of(card) > 0
+        && card.line() > 0
         && card.location == fault.location
         && card.root_cause.kind == fault.root_cause.kind
         && card.root_cause.kind.is_some()
@@ -135,8 +131,7 @@ fn likeness(card: &Card, occurrence: &Occurrence) -> Option<Likeness> {
     if same_test && same_function {
         return Some(Likeness::SameTest);
     }
-    let same_line =
-        same_source == Some(true) || line_of(card) == line_of(fault) && line_of(card) > 0;
+    let same_line = same_source == Some(true) || card.line() == fault.line() && card.line() > 0;
     let is_one_place = same_line && same_function && says_much_the_same(card, fault, old);
     (is_one_place && card.status != Status::Resolved).then_some(Likeness::SamePlace)
 }
@@ -177,7 +172,7 @@ pub(super) fn is_imported_as(imported: &Card, other: &Card) -> bool {
         (old, new) => old == new,
     };
     let same_shape = old.shape == new.shape || imported.title() == other.title();
-    let same_line = line_of(imported) == line_of(other) && line_of(other) > 0;
+    let same_line = imported.line() == other.line() && other.line() > 0;
     let was_redacted = imported.root_cause.headline().contains("[REDACTED]");
     let same_test = agree(&imported.test, &other.test) != Some(false);
     let is_alike = if other.tracking.is_imported {

@@ -133,6 +133,7 @@ fn split_flags<'a>(word: &'a str, tool: &'static Tool) -> Vec<Flag<'a>> {
         tool.idle,
         tool.filtering,
         tool.stopping,
+        tool.shuffling,
         tool.widening,
         tool.altering,
         tool.narrowing,
@@ -180,6 +181,8 @@ fn apply<'a>(
         check.filters.extend(filters::read(value, tool.filter_syntax));
     } else if is_in(tool.stopping) {
         check.stops_early = true;
+    } else if is_in(tool.shuffling) {
+        check.is_shuffled = true;
     } else if is_in(tool.widening) {
         check.widening.push(spelled);
     } else if is_in(tool.altering) {

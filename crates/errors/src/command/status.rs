@@ -113,6 +113,17 @@ impl Plan {
     }
 }
 
+/// Whether a step after `||` makes the command fail. `is_alone` is whether it is the only one there.
+fn ends_in_failure(step: &Step, is_alone: bool) -> bool {
+    let status = step.check.arguments.first().map(|word| word.parse::<u8>());
+    match (step.program.as_str(), status) {
+        ("exit" | "travis_terminate", Some(Ok(status))) => status != 0,
+        // A bare `exit` and `exit $?` pass on the last status.
+        ("exit" | "false", _) => is_alone,
+        _ => false,
+    }
+}
+
 struct Inference<'a> {
     steps: &'a [Step],
     clues: &'a [Clue],
@@ -169,8 +180,9 @@ impl Inference<'_> {
             self.assign(first, Status::Failed);
             return self.assign(second, status);
         }
-        let exits = self.any(second, &|index| self.steps[index].program == "exit");
-        let passed = self.was_not_printed(second) || exits && status == Status::Passed;
+        let is_alone = matches!(second, Node::Step(_));
+        let fails = self.any(second, &|index| ends_in_failure(&self.steps[index], is_alone));
+        let passed = self.was_not_printed(second) || fails && status == Status::Passed;
         self.assign(first, if passed { Status::Passed } else { Status::Hidden });
     }
 

@@ -26,6 +26,10 @@ pub(crate) struct Tool {
     /// Flags that check less and take a value.
     pub(super) narrowing: &'static str,
     pub(super) stopping: &'static str,
+    /// Flags with which tests end in another order each time.
+    pub(super) shuffling: &'static str,
+    /// Whether it orders its files anew in each run, so that order holds only within a file.
+    pub(crate) reorders_files: bool,
     /// Flags with which nothing is checked.
     pub(super) idle: &'static str,
     pub(super) filtering: &'static str,
@@ -47,6 +51,8 @@ const fn tool(name: &'static str, purpose: Purpose, ecosystem: Ecosystem) -> Too
         altering: "",
         narrowing: "",
         stopping: "",
+        shuffling: "",
+        reorders_files: false,
         idle: "",
         filtering: "",
         filter_syntax: Syntax::Regex,
@@ -83,7 +89,8 @@ const fn go(name: &'static str, purpose: Purpose) -> Tool {
         compiler: "go",
         manifests: &["go.mod"],
         harmless: "-v -x -a -o= -p= -count= -timeout= -cover -coverprofile= -covermode= -json \
-            -parallel= -trimpath -mod= -buildvcs= -ldflags= -shuffle= -fullpath",
+            -parallel= -trimpath -mod= -buildvcs= -ldflags= -fullpath",
+        shuffling: "-shuffle=",
         widening: "-race -tags=",
         narrowing: "-skip= -bench=",
         stopping: "-failfast",
@@ -130,12 +137,13 @@ const TOOLS: &[Tool] = &[
     Tool {
         harmless: "-q -v -s -l -r* --quiet --verbose --tb= --color= --no-header --no-summary \
             --disable-warnings --capture= --showlocals --durations= --cov --cov-report= \
-            --cov-branch --no-cov --cov-fail-under= -n= --dist= -p= --junitxml= --junit-xml= \
+            --cov-branch --no-cov --cov-fail-under= --dist= -p= --junitxml= --junit-xml= \
             --timeout= --rootdir= --ff --nf --cache-clear --log-cli-level= --show-capture= \
             --import-mode= --basetemp= --full-trace --strict-markers",
         widening: "-W= --doctest-modules --runslow --run-slow",
         altering: "-c= -o=",
         narrowing: "-m= --deselect= --ignore= --ignore-glob=",
+        shuffling: "-n= --numprocesses=",
         stopping: "-x --exitfirst --maxfail= --sw --stepwise",
         idle: "--collect-only --co --fixtures --markers --setup-plan --setup-only",
         filtering: "-k=",
@@ -216,6 +224,7 @@ const TOOLS: &[Tool] = &[
         filtering: "-t= --testNamePattern=",
         filter_syntax: Syntax::RegexWithoutCase,
         scoping: "--testPathPattern= --testPathPatterns= --rootDir=",
+        reorders_files: true,
         ..node("jest", Tests)
     },
     Tool {
@@ -228,6 +237,7 @@ const TOOLS: &[Tool] = &[
         stopping: "--bail=",
         filtering: "-t= --testNamePattern=",
         scoping: "-r= --root= --dir=",
+        reorders_files: true,
         ..node("vitest", Tests)
     },
     Tool {

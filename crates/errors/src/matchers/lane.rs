@@ -1,9 +1,11 @@
 //! Groups one service's lines into blocks, each read by the parser that opened it.
 
+use super::java::frame::throwable;
+use super::node::stack::error_heading;
 use super::{Block, Candidates, Flow, Registry};
 use crate::context::Transcript;
 use crate::finding::Finding;
-use crate::text::{Lookbehind, is_cut_mark};
+use crate::text::{Lookbehind, contains_any, is_blank_or_indented, is_cut_mark};
 
 /// A block that never sees its end must not swallow the rest of a log.
 const MAX_BLOCK_LINES: usize = 10_000;
@@ -18,6 +20,8 @@ pub(crate) struct Lane {
     lines: usize,
     /// Lines in a row that were not the block's.
     passed: usize,
+    /// Whether the last of those may be the heading of another stack trace.
+    has_passed_heading: bool,
 }
 
 impl Lane {
@@ -34,7 +38,9 @@ impl Lane {
     pub(crate) fn offer(&mut self, line: &str, is_cut: bool, number: u64, report: Report) -> bool {
         let Some(block) = &mut self.block else { return false };
         self.lines += 1;
-        let flow = if self.lines > MAX_BLOCK_LINES {
+        let starts_other_trace = std::mem::take(&mut self.has_passed_heading)
+            && line.trim_ascii_start().starts_with("at ");
+        let flow = if self.lines > MAX_BLOCK_LINES || starts_other_trace {
             Flow::End
         } else if is_cut {
             block.cut()
@@ -55,7 +61,9 @@ impl Lane {
         }
         match flow {
             Flow::Take => {}
-            Flow::Pass(patience) if self.passed <= patience => {}
+            Flow::Pass(patience) if self.passed <= patience => {
+                self.has_passed_heading = is_heading_of_trace(line);
+            }
             _ => self.close(report),
         }
         matches!(flow, Flow::Take | Flow::Last)
@@ -93,7 +101,14 @@ impl Lane {
         self.transcript.clear();
         self.lines = 0;
         self.passed = 0;
+        self.has_passed_heading = false;
     }
+}
+
+fn is_heading_of_trace(line: &str) -> bool {
+    !is_blank_or_indented(line)
+        && contains_any(line, &["Error", "Exception"])
+        && (throwable(line).is_some() || error_heading(line).is_some())
 }
 
 /// The findings in a text that was inside a line, such as the stack trace of a JSON record.

@@ -7,7 +7,7 @@ use super::data::{self, DataMatcher};
 use super::entry_set::EntrySet;
 use super::signs::Sign;
 use super::{Block, MATCHERS, Matcher, log};
-use crate::text::{Lookbehind, Words};
+use crate::text::{Lookbehind, Words, find_last_byte};
 
 /// A bundler prints these for each change, and they matter only while it has a fault to answer.
 const UPDATES: [&str; 2] = ["hmr update", "page reload"];
@@ -105,13 +105,22 @@ impl Registry {
         Self { always: Some(all), ..registry }
     }
 
-    /// Where in `text` the first word is that makes a line worth reading.
-    pub(crate) fn find_trigger(&self, text: &str, with_updates: bool) -> Option<usize> {
+    /// Where in `text` the first word is that makes a line worth reading. A bundler's update does
+    /// only if `is_awaited` accepts its line up to that word.
+    pub(crate) fn find_trigger(
+        &self,
+        text: &str,
+        is_awaited: impl Fn(&str) -> bool,
+    ) -> Option<usize> {
         if self.always.is_some() {
             return (!text.is_empty()).then_some(0);
         }
         self.words.find(text, &mut |start, word| {
-            !self.is_in_total(text, start, word) && (with_updates || !self.triggers[word].is_update)
+            if self.triggers[word].is_update {
+                let line_start = find_last_byte(&text[..start], b'\n').map_or(0, |end| end + 1);
+                return is_awaited(&text[line_start..start]);
+            }
+            !self.is_in_total(text, start, word)
         })
     }
 

@@ -64,7 +64,9 @@ impl Lines {
         while start < lines.len() {
             if self.wakeful == 0 && !self.lanes.iter().any(|slot| slot.lane.is_open()) {
                 let rest = &lines[start..];
-                let hit = registry.find_trigger(rest, run.awaits_bundler()).unwrap_or(rest.len());
+                let hit = registry
+                    .find_trigger(rest, |start| run.awaits_update(start))
+                    .unwrap_or(rest.len());
                 if let Some(end) = find_last_byte(&rest[..hit], b'\n') {
                     let skipped = &rest[..=end];
                     let count = memchr_iter(b'\n', skipped.as_bytes()).count();

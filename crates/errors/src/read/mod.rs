@@ -185,14 +185,8 @@ impl RunReader {
         self.run.advance(now);
         self.run.origin.rules.ownership.put_in_force();
         if self.last_fed.take_if(|fed| fed.plus(QUIET_MILLIS) <= now).is_some() {
-            if self
-                .run
-                .origin
-                .rules
-                .registry()
-                .find_trigger(self.input.unfinished_line(), true)
-                .is_some()
-            {
+            let registry = self.run.origin.rules.registry();
+            if registry.find_trigger(self.input.unfinished_line(), |_| true).is_some() {
                 self.input.end_line();
                 self.read_lines();
             }

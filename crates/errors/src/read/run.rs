@@ -17,7 +17,7 @@ use crate::dropped::Dropped;
 use crate::finding::{Finding, Weight};
 use crate::matchers::signs::{Scope, Sign, Speaker};
 use crate::report::{Event, Report};
-use crate::text::{find_all, same};
+use crate::text::{contains, find_all, same};
 use crate::time::UnixMillis;
 use crate::tracking::Detail;
 
@@ -200,9 +200,12 @@ impl RunState {
         self.sightings.lose_output();
     }
 
-    /// Whether a bundler's update could answer anything.
-    pub(super) fn awaits_bundler(&self) -> bool {
-        self.sightings.has_bundler_faults
+    /// Whether a bundler's update could answer anything, given the raw line up to its words.
+    pub(super) fn awaits_update(&self, line_start: &str) -> bool {
+        self.sightings.bundler_services.iter().any(|service| {
+            // Colour may fall between the words of a name.
+            contains(line_start, service.split([' ', ':']).next().unwrap_or_default())
+        })
     }
 
     pub(super) fn end_recap(&mut self) {

@@ -9,7 +9,7 @@ use super::progress::Progress;
 use super::run::MAX_REMEMBERED;
 use super::{attribution, fault, stage, test_id};
 use crate::board::BURST_MILLIS;
-use crate::card::{Card, Category, Language, Location};
+use crate::card::{Card, Category, Language};
 use crate::card_id::CardId;
 use crate::check::TestId;
 use crate::context::Transcript;
@@ -66,7 +66,8 @@ pub(super) struct Sightings {
     pub(super) events: Vec<Event>,
     pub(super) fingerprinter: Fingerprinter,
     pub(super) round: Round,
-    pub(super) has_bundler_faults: bool,
+    /// The services that have a bundler's fault. The name is empty for output with no prefix.
+    pub(super) bundler_services: HashSet<String>,
     /// Whether a server has said that it is ready.
     pub(super) has_come_up: bool,
     /// Whether there was no room for some fault.
@@ -94,10 +95,6 @@ fn capacity(origin: &Origin) -> usize {
     origin.limits.max_active.saturating_add(origin.limits.max_ignored)
 }
 
-fn line_of(location: Option<&Location>) -> u32 {
-    location.and_then(|location| location.line).unwrap_or(0)
-}
-
 impl Sightings {
     pub(super) fn new(origin: &Origin) -> Self {
         Self {
@@ -106,7 +103,7 @@ impl Sightings {
             events: Vec::new(),
             fingerprinter: Fingerprinter::default(),
             round: Round { run: origin.id, number: 0, started: origin.started },
-            has_bundler_faults: false,
+            bundler_services: HashSet::default(),
             has_come_up: false,
             has_overflowed: false,
             has_lost_output: false,
@@ -181,7 +178,8 @@ impl Sightings {
     ) -> HashMap<CardId, Sighting> {
         let removed: HashMap<_, _> = self.known.extract_if(|_, it| is_gone(it)).collect();
         if !removed.is_empty() {
-            self.has_bundler_faults = self.known.values().any(|it| is_a_bundlers(it.tool));
+            let bundlers = self.known.values().filter(|it| is_a_bundlers(it.tool));
+            self.bundler_services = bundlers.map(|it| it.service.clone()).collect();
             self.full_until = UnixMillis(0);
         }
         removed
@@ -205,7 +203,8 @@ impl Sightings {
     ) {
         // Most of a flood is turned away before it is placed, redacted and fingerprinted.
         let is_full = now <= self.full_until && self.known.len() >= capacity(origin);
-        if is_full && !self.known_lines.contains(&line_of(finding.location.as_ref())) {
+        let line = finding.location.as_ref().and_then(|location| location.line);
+        if is_full && !self.known_lines.contains(&line.unwrap_or(0)) {
             self.occurrences += 1;
             dropped.group_members += finding.members_omitted;
             dropped.cards += shown.count;
@@ -282,7 +281,7 @@ impl Sightings {
         let oldest = self.known.iter().min_by_key(|(_, it)| (it.last_seen, it.order));
         let Some((&key, oldest)) = oldest else { return false };
         self.full_until = oldest.last_seen.plus(BURST_MILLIS);
-        self.known_lines = self.iter().map(|it| line_of(it.fault.location.as_ref())).collect();
+        self.known_lines = self.iter().map(|it| it.fault.line()).collect();
         self.full_until < now && self.known.remove(&key).is_some()
     }
 
@@ -314,7 +313,9 @@ impl Sightings {
         let order = earlier.as_ref().map_or(self.occurrences - 1, |it| it.order);
         let (suspects, tests, count) =
             earlier.map(|it| (it.suspects, it.tests, it.count)).unwrap_or_default();
-        self.has_bundler_faults |= is_a_bundlers(finding.tool);
+        if is_a_bundlers(finding.tool) && self.bundler_services.len() < MAX_REMEMBERED {
+            self.bundler_services.insert(shown.service.to_owned());
+        }
         let sighting = Sighting {
             fault: card,
             tool: finding.tool,
@@ -347,7 +348,8 @@ impl Sightings {
             attribution::witnesses(finding, &place.suspects, place.file.as_deref(), test, origin);
         for witness in &mut witnesses {
             let order = Order { run: origin.id, position: self.occurrences };
-            witness.order = (test.is_some() && !witness.check.stops_early).then_some(order);
+            let is_in_order = !witness.check.stops_early && !witness.check.is_shuffled;
+            witness.order = (test.is_some() && is_in_order).then_some(order);
             witness.crashed_after =
                 (!self.has_come_up).then(|| now.0.saturating_sub(origin.started.0));
             witness.is_test_case = is_test_case;

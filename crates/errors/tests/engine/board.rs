@@ -176,3 +176,59 @@ fn a_fault_that_was_taken_for_another_gets_its_own_count_back() {
         board.cards().iter().map(|card| (card.location.as_ref().unwrap().line, card.count));
     assert_eq!(counts.collect::<Vec<_>>(), [(Some(11), 2), (Some(18), 3)]);
 }
+
+fn active_tests(runs: [(&str, String); 2]) -> Vec<String> {
+    let mut board = Board::default();
+    for (index, (command, output)) in (0..).zip(runs) {
+        run_on(&mut board, command, output.as_bytes(), Exit::Code(1), after(5000 * index));
+    }
+    board.list(Status::Active).filter_map(|card| card.test.clone()).collect()
+}
+
+#[test]
+fn a_run_that_bails_has_passed_only_the_tests_before_it_in_its_own_file() {
+    let failure = |file: &str, test: &str, line: u32| {
+        format!(" FAIL  {file} > {test}\nError: no {test}\n ❯ {file}:{line}:9\n\n⎯⎯⎯⎯⎯⎯⎯\n\n")
+    };
+    let active = |first_file| {
+        let last = failure("b.test.ts", "tax", 9);
+        let all = failure(first_file, "cart", 3) + &last + "  Tests  2 failed | 7 passed (9)\n";
+        let bailed = last + "  Tests  1 failed | 2 passed (9)\n";
+        active_tests([("npx vitest run", all), ("npx vitest run --bail=1", bailed)])
+    };
+    assert_eq!(active("b.test.ts"), ["b.test.ts > tax"]);
+    assert_eq!(active("a.test.ts"), ["a.test.ts > cart", "b.test.ts > tax"]);
+}
+
+#[test]
+fn the_order_of_tests_that_ran_side_by_side_proves_nothing() {
+    let failure = |test: &str, line: u32| {
+        format!("____ {test} ____\n\nE       OSError: no {test}\n\ntest_a.py:{line}: OSError\n")
+    };
+    let active = |first, second| {
+        let last = failure("test_tax", 9);
+        let all = failure("test_cart", 3) + &last + "==== 2 failed, 7 passed in 0.1s ====\n";
+        active_tests([(first, all), (second, last + "==== 1 failed, 2 passed in 0.1s ====\n")])
+    };
+    assert_eq!(active("pytest", "pytest -x"), ["test_tax"]);
+    assert_eq!(active("pytest -n 4", "pytest -x"), ["test_cart", "test_tax"]);
+    assert_eq!(active("pytest", "pytest -x -n 4"), ["test_cart", "test_tax"]);
+}
+
+#[test]
+fn status_0_after_a_fallback_proves_something_only_if_the_fallback_fails() {
+    let health = |fallback: &str| {
+        let (mut board, _) = broken();
+        let command = format!("npx tsc >/dev/null || {fallback}");
+        run_on(&mut board, &command, b"", Exit::Code(0), after(5000));
+        board.health()
+    };
+    for fallback in
+        ["exit", "exit 1", "exit $?", "false", "{ date; exit 2; }", "travis_terminate 1"]
+    {
+        assert_eq!(health(fallback), Health::Healthy, "{fallback}");
+    }
+    for fallback in ["exit 0", "true", "{ date; exit; }"] {
+        assert_eq!(health(fallback), Health::Broken, "{fallback}");
+    }
+}

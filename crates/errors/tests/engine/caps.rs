@@ -32,6 +32,18 @@ fn a_flood_keeps_its_first_cards_and_a_later_fault_replaces_the_stalest() {
 }
 
 #[test]
+fn a_fault_that_has_a_card_is_still_counted_in_a_flood() {
+    let mut board = board(|limits| {
+        limits.max_active = 2;
+        limits.max_ignored = 0;
+    });
+    let flood: String = (1..=10).chain([2, 11, 2]).map(type_error).collect();
+    run_on(&mut board, "tsc", flood.as_bytes(), Exit::Code(2), START);
+    assert_eq!(board.cards().iter().map(|card| card.count).collect::<Vec<_>>(), [1, 3]);
+    assert_eq!(board.dropped().cards, 9);
+}
+
+#[test]
 fn the_other_lists_drop_their_stalest() {
     let mut board = board(|limits| (limits.max_resolved, limits.max_ignored) = (1, 1));
     let errors: String = (1..=4).map(type_error).collect();

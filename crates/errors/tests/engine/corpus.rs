@@ -246,20 +246,25 @@ fn a_record_is_read_though_other_output_follows_on_its_line() {
 
 #[test]
 fn no_report_hides_a_later_fault() {
-    let later =
-        format!("\n\n\nGET /cart 500\n{}", crate::traceback("later.py", 3, "KeyError: 'id'"));
-    let later_directly = &later[2..];
+    let faults = [
+        &crate::traceback("later.py", 3, "KeyError: 'id'"),
+        "java.lang.IllegalStateException: closed\n\tat com.shop.Cart.add(later.java:3)\n",
+        "TypeError: no id\n    at add (/srv/later.js:3:9)\n",
+    ];
+    let is_later =
+        |card: &Card| card.location.as_ref().is_some_and(|it| it.file.contains("later."));
     let mut hiding = Vec::new();
-    for case in cases() {
+    for (case, fault) in cases().iter().flat_map(|case| faults.map(|fault| (case, fault))) {
         let log = String::from_utf8_lossy(&case.log);
-        // Nothing but blank lines ends a list of Turbopack's that was cut before its frames.
+        // Only two blank lines end a list of Turbopack's that was cut before its frames.
         let is_open_ended = log.contains("Turbopack build failed") && !log.contains("    at ");
-        let later = if is_open_ended { &later } else { later_directly };
-        let cards = crate::cards(format!("{}{later}", log.trim_end()));
-        if !cards.iter().any(|card| card.location.as_ref().is_some_and(|it| it.file == "later.py"))
+        let gap = if is_open_ended { "\n\n\n" } else { "\n\n" };
+        if !crate::cards(format!("{}{gap}GET /cart 500\n{fault}", log.trim_end()))
+            .iter()
+            .any(is_later)
         {
-            hiding.push(case.name);
+            hiding.push(format!("{} hides {fault:?}", case.name));
         }
     }
-    assert_eq!(hiding, [""; 0]);
+    assert!(hiding.is_empty(), "{}", hiding.join("\n"));
 }

@@ -341,3 +341,17 @@ fn a_mistake_in_the_rules_is_named_with_its_line() {
         assert!(error.starts_with(said), "{error}");
     }
 }
+
+#[test]
+fn a_bundlers_update_answers_the_faults_of_its_own_service() {
+    let fault = "web:dev: [vite] Internal server error: Failed to resolve import \"./a\"\n\
+                 web:dev:   File: /app/a.ts:1:1\n";
+    let active_after = |prefix: &str| {
+        let log =
+            format!("{fault}{}{prefix} [vite] hmr update /a.ts\n", "web:dev: ok\n".repeat(20));
+        scan(&log).board.counts().active
+    };
+    assert_eq!(active_after("docs:dev:"), 1);
+    assert_eq!(active_after("web:dev:"), 0);
+    assert_eq!(active_after("\x1b[35mweb\x1b[0m:\x1b[36mdev\x1b[0m:"), 0);
+}

@@ -105,7 +105,7 @@ impl<'a> Frame<'a> {
 }
 
 /// `a.b.Type: message`, or the type alone.
-pub(super) fn throwable(text: &str) -> Option<Cause> {
+pub(in crate::matchers) fn throwable(text: &str) -> Option<Cause> {
     read_throwable(text, text.starts_with("Exception in thread"))
 }
 

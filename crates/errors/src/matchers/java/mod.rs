@@ -2,7 +2,7 @@
 
 pub(super) mod boot;
 pub(super) mod crash;
-mod frame;
+pub(super) mod frame;
 pub(super) mod gradle;
 pub(super) mod javac;
 pub(super) mod maven;

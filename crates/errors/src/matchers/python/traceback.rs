@@ -32,7 +32,9 @@ pub(in crate::matchers) const MATCHER: Matcher = Matcher {
 
 fn open(line: &str, behind: &Lookbehind) -> Opened {
     let mut traceback = Traceback::new(PYTHON);
-    if let Some(before) = line.strip_suffix(START) {
+    // pytest's summary quotes the first line of a message, which may be a traceback's.
+    let is_summary = |before: &&str| before.starts_with("FAILED ") && before.contains("::");
+    if let Some(before) = line.strip_suffix(START).filter(|before| !is_summary(before)) {
         let intro: Vec<_> = behind.lines().take(3).collect();
         // pip quotes a build's traceback indented.
         traceback.margin = if before.trim_ascii().is_empty() { before.len() } else { 0 };

@@ -203,7 +203,7 @@ impl Block for Report {
         {
             self.quoted = true;
         } else if contains_any(text, &["[vite]", " error: "])
-            || starts_with_any(text, &["npm ", "ELIFECYCLE"])
+            || starts_with_any(text, &["npm ", "ELIFECYCLE", "hmr update ", "page reload "])
         {
             return Flow::End;
         } else if self.quoted {

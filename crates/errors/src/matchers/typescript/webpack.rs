@@ -53,9 +53,9 @@ fn open(line: &str, _: &Lookbehind) -> Opened {
         let text = line.trim_ascii_start();
         blanks = if text.is_empty() { blanks + 1 } else { 0 };
         // The modules that import the file come last.
-        let follows_importers = std::mem::replace(&mut is_in_importers, line.starts_with(" @ "));
+        is_in_importers |= line.starts_with(" @ ");
         if blanks > 1
-            || follows_importers && !is_blank_or_indented(line)
+            || is_in_importers && !is_blank_or_indented(line)
             || line.starts_with("Found ") && line.ends_with(" ms.")
             || starts_with_any(line, &["ERROR", "WARNING", "webpack ", " error ", " ERROR "])
         {
