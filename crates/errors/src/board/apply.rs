@@ -1,7 +1,5 @@
 //! Applies a run's report to the board.
 
-use std::mem::take;
-
 use super::coverage::{self, Ground};
 use super::{BURST_MILLIS, Board};
 use crate::card::{Card, Evidence, Resolution, Status};
@@ -273,11 +271,17 @@ fn record(card: &mut Card, occurrence: &Occurrence, now: UnixMillis) {
     let new = &fault.tracking.traits;
     let is_new_round = card.tracking.shown != occurrence.round;
     let is_same_moment = now <= card.last_seen.plus(TOGETHER_MILLIS);
+    // A saved log gives the card of a fault's first report for each of its repeats.
+    let is_same_report = fault.log_line.is_some()
+        && card.log_line == fault.log_line
+        && card.tracking.shown.run == occurrence.round.run
+        && (old.key, old.detail) == (new.key, new.detail);
     if old.detail == Detail::Placeholder && new.detail != Detail::Placeholder {
         card.tracking.witnesses.clear();
         card.count = 0;
     }
     match (old.detail, new.detail) {
+        _ if is_same_report => {}
         (Detail::Full | Detail::Summary, Detail::Placeholder) => {}
         (Detail::Full, Detail::Summary) => take_summary(card, fault),
         _ if is_new_round => take_text(card, fault),
@@ -312,39 +316,18 @@ fn record(card: &mut Card, occurrence: &Occurrence, now: UnixMillis) {
 
 /// Replaces all of a card but its history.
 fn take_text(card: &mut Card, fault: &Card) {
-    // The context is most of a card's strings, and mostly the same as before.
-    let context =
-        if card.context == fault.context { take(&mut card.context) } else { fault.context.clone() };
+    let history = std::mem::replace(card, fault.clone());
+    card.fingerprint = history.fingerprint;
+    card.status = history.status;
+    card.count = history.count;
+    card.first_seen = history.first_seen;
+    card.last_seen = history.last_seen;
+    card.updated = history.updated;
+    card.sessions = history.sessions;
+    card.diagnosis = history.diagnosis;
+    card.revision = history.revision;
     let traits = fault.tracking.traits.clone();
-    *card = Card {
-        fingerprint: card.fingerprint,
-        status: card.status,
-        count: card.count,
-        first_seen: card.first_seen,
-        last_seen: card.last_seen,
-        updated: card.updated,
-        sessions: take(&mut card.sessions),
-        diagnosis: card.diagnosis.take(),
-        revision: card.revision,
-        tracking: Tracking { traits, is_imported: false, ..take(&mut card.tracking) },
-        context,
-        tool: fault.tool.clone(),
-        root_cause: fault.root_cause.clone(),
-        chain: fault.chain.clone(),
-        location: fault.location.clone(),
-        test: fault.test.clone(),
-        service: fault.service.clone(),
-        explanation: fault.explanation.clone(),
-        command: fault.command.clone(),
-        directory: fault.directory.clone(),
-        source: fault.source.clone(),
-        resolution: fault.resolution.clone(),
-        settling_command: fault.settling_command.clone(),
-        step: fault.step.clone(),
-        group: fault.group.clone(),
-        reading: fault.reading.clone(),
-        ..*fault
-    };
+    card.tracking = Tracking { traits, is_imported: false, ..history.tracking };
 }
 
 /// A runner's summary has the newest values, and no place.

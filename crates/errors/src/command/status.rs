@@ -181,7 +181,10 @@ impl Inference<'_> {
             return self.assign(second, status);
         }
         let is_alone = matches!(second, Node::Step(_));
-        let fails = self.any(second, &|index| ends_in_failure(&self.steps[index], is_alone));
+        let is_failing = |index: usize| ends_in_failure(&self.steps[index], is_alone);
+        let is_other_exit =
+            |index: usize| self.steps[index].program == "exit" && !is_failing(index);
+        let fails = self.any(second, &is_failing) && !self.any(second, &is_other_exit);
         let passed = self.was_not_printed(second) || fails && status == Status::Passed;
         self.assign(first, if passed { Status::Passed } else { Status::Hidden });
     }

@@ -224,6 +224,7 @@ const TOOLS: &[Tool] = &[
         filtering: "-t= --testNamePattern=",
         filter_syntax: Syntax::RegexWithoutCase,
         scoping: "--testPathPattern= --testPathPatterns= --rootDir=",
+        shuffling: "--randomize",
         reorders_files: true,
         ..node("jest", Tests)
     },
@@ -237,6 +238,7 @@ const TOOLS: &[Tool] = &[
         stopping: "--bail=",
         filtering: "-t= --testNamePattern=",
         scoping: "-r= --root= --dir=",
+        shuffling: "--sequence.shuffle*",
         reorders_files: true,
         ..node("vitest", Tests)
     },

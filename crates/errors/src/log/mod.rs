@@ -123,11 +123,12 @@ impl LogReader {
         match &self.step {
             Some(step) if step.has_error() => self.end_step(Exit::Code(1)),
             // The log ends in the middle of it.
-            Some(_) if self.is_in_step && self.failed.is_empty() => self.end_step(exit),
+            Some(_) if self.is_in_step && !self.has_step_with_cards() => self.end_step(exit),
             _ => {}
         }
+        let is_explained = self.has_step_with_cards();
         let mut scans = self.failed;
-        if scans.iter().all(|scan| scan.board.cards().is_empty()) {
+        if !is_explained {
             scans.push(self.outside.finish(exit));
         }
         let mut scan = Scan::joined(scans, self.options.limits);
@@ -135,6 +136,10 @@ impl LogReader {
         scan.shows_success |= exit == Exit::Code(0) || self.has_passed_step;
         scan.has_invalid_bytes = self.decoder.has_replaced_bytes;
         scan
+    }
+
+    fn has_step_with_cards(&self) -> bool {
+        self.failed.iter().any(|scan| !scan.board.cards().is_empty())
     }
 
     fn read_lines(&mut self, mut text: &str) {
@@ -198,12 +203,11 @@ impl LogReader {
         } else if self.failed.len() == MAX_FAILED_STEPS {
             self.unread_steps += 1;
         } else {
-            let scan = step.finish(exit);
+            self.failed.push(step.finish(exit));
             // What is outside the steps counts only if none of them gives a card.
-            if !scan.board.cards().is_empty() {
+            if self.has_step_with_cards() {
                 self.outside.skip();
             }
-            self.failed.push(scan);
         }
     }
 }

@@ -88,7 +88,7 @@ impl Step {
                 // For most logs the outside is everything, so little of that is held.
                 let max_bytes = if self.name.is_some() { MAX_HELD_BYTES } else { MAX_HELD_OUTSIDE };
                 if held.text.len() > max_bytes || held.pieces.len() > MAX_HELD_PIECES {
-                    self.state = State::Reading(self.start_reading());
+                    self.state = State::Reading(self.take_reading());
                 }
                 lines_read
             }
@@ -107,7 +107,7 @@ impl Step {
     }
 
     pub(super) fn finish(mut self, exit: Exit) -> Scan {
-        let Reading { mut reader, mut board, now } = *self.start_reading();
+        let Reading { mut reader, mut board, now } = *self.take_reading();
         reader.set_marked_lines(self.marked_lines);
         let (totals, shows_success) = reader.summary();
         let last_line = reader.lines_read();
@@ -122,8 +122,8 @@ impl Step {
         Scan { board, totals, shows_success, has_invalid_bytes: false }
     }
 
-    /// Takes the reading out of the step, after all the output that was held.
-    fn start_reading(&mut self) -> Box<Reading> {
+    /// Reads all the output that was held. The step skips until it is given the reading back.
+    fn take_reading(&mut self) -> Box<Reading> {
         let HeldOutput { text, pieces, .. } = match replace(&mut self.state, State::Skipping) {
             State::Reading(reading) => return reading,
             State::Holding(held) => held,

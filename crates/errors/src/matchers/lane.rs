@@ -1,11 +1,9 @@
 //! Groups one service's lines into blocks, each read by the parser that opened it.
 
-use super::java::frame::throwable;
-use super::node::stack::error_heading;
-use super::{Block, Candidates, Flow, Registry};
+use super::{Block, Candidates, Flow, Registry, is_heading_of_trace};
 use crate::context::Transcript;
 use crate::finding::Finding;
-use crate::text::{Lookbehind, contains_any, is_blank_or_indented, is_cut_mark};
+use crate::text::{Lookbehind, is_cut_mark};
 
 /// A block that never sees its end must not swallow the rest of a log.
 const MAX_BLOCK_LINES: usize = 10_000;
@@ -39,7 +37,8 @@ impl Lane {
         let Some(block) = &mut self.block else { return false };
         self.lines += 1;
         let starts_other_trace = std::mem::take(&mut self.has_passed_heading)
-            && line.trim_ascii_start().starts_with("at ");
+            && line.trim_ascii_start().starts_with("at ")
+            && !block.awaits_frames();
         let flow = if self.lines > MAX_BLOCK_LINES || starts_other_trace {
             Flow::End
         } else if is_cut {
@@ -103,12 +102,6 @@ impl Lane {
         self.passed = 0;
         self.has_passed_heading = false;
     }
-}
-
-fn is_heading_of_trace(line: &str) -> bool {
-    !is_blank_or_indented(line)
-        && contains_any(line, &["Error", "Exception"])
-        && (throwable(line).is_some() || error_heading(line).is_some())
 }
 
 /// The findings in a text that was inside a line, such as the stack trace of a JSON record.

@@ -25,14 +25,15 @@ pub(crate) use registry::{Candidates, Registry};
 use signs::SignRule;
 
 use crate::finding::Finding;
-use crate::text::{Lookbehind, is_blank_or_indented};
+use crate::text::{Lookbehind, contains_any, is_blank_or_indented};
 
 pub(crate) struct Matcher {
     name: &'static str,
     /// Where two matchers know a line, the higher gets it.
     priority: i32,
     /// Every line that it opens on has one of these, each of four bytes or more. Colour may fall
-    /// between words, so they are best kept within one, unless that has `rror`: a line with it is always read.
+    /// between words, so they are best kept within one. `error TS` may span two, since `rror`
+    /// is a trigger of its own and has the line read.
     triggers: &'static [&'static str],
     signs: &'static [SignRule],
     open: fn(&str, &Lookbehind) -> Opened,
@@ -120,6 +121,11 @@ pub(crate) trait Block: Send {
         false
     }
 
+    /// Whether the next stack frame is the block's, whatever line it follows.
+    fn awaits_frames(&self) -> bool {
+        false
+    }
+
     fn finish(self: Box<Self>, emit: Emit);
 }
 
@@ -185,6 +191,13 @@ impl<F: FnMut(&str) -> Flow + Send> Block for Muted<F> {
 
 fn muted(read: impl FnMut(&str) -> Flow + Send + 'static) -> Opened {
     Some(Box::new(Muted(read)))
+}
+
+/// Whether the line may be the first of a Java or JavaScript stack trace.
+fn is_heading_of_trace(line: &str) -> bool {
+    !is_blank_or_indented(line)
+        && contains_any(line, &["Error", "Exception"])
+        && (java::frame::throwable(line).is_some() || node::stack::error_heading(line).is_some())
 }
 
 fn take_if(belongs: bool) -> Flow {

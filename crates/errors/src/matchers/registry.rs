@@ -133,6 +133,7 @@ impl Registry {
     /// Says whether the line, which is the first `length` bytes of `text`, is worth reading.
     pub(crate) fn wake(&self, text: &str, length: usize, candidates: &mut Candidates) -> bool {
         let Candidates { woken, has_trigger } = candidates;
+        // Without a trigger, the last line left only those that are always woken.
         if std::mem::take(has_trigger) {
             woken.clear();
         }

@@ -218,7 +218,7 @@ fn explain_failures(run: &mut RunState, ending: &Ending, exit: Exit, accused: Op
                 None if ending.outcome == Outcome::Unknown => {
                     run.release_logged();
                     if run.origin.is_apart && !run.sightings.shows_fault() {
-                        explain_without_a_status(run, &ending.after(run.success_line));
+                        explain_without_a_status(run, ending);
                     }
                 }
                 None => {}
@@ -237,10 +237,10 @@ fn explain_after_a_handled_error(run: &mut RunState, ending: &Ending) {
     }
 }
 
-/// What came before the last line of success is no reason.
 fn explain_without_a_status(run: &mut RunState, ending: &Ending) {
-    // A server that is up prints errors and goes on.
-    if run.sightings.has_come_up && !plain::ends_in_crash(&ending.last_lines) {
+    // What came before the last line of success is no reason.
+    let ending = &ending.after(run.success_line);
+    if run.success_line.is_some() && !fails_after_success(run, &ending.last_lines) {
         return;
     }
     let reading = read_plainly(run, ending, Exit::Unknown, "");
@@ -252,6 +252,15 @@ fn explain_without_a_status(run: &mut RunState, ending: &Ending) {
     if !run.sightings.shows_fault() {
         raise_if_certain(run, ending);
     }
+}
+
+/// A program that goes on after an error has handled it, and a server that is up always goes on.
+fn fails_after_success(run: &RunState, lines: &[String]) -> bool {
+    let last = lines.iter().rfind(|line| !line.is_empty());
+    let ends_in_error = last.is_some_and(|line| {
+        plain::is_reason(line) || says_that_it_failed(std::slice::from_ref(line))
+    });
+    plain::ends_in_crash(lines) || ends_in_error && !run.sightings.has_come_up
 }
 
 fn raise_if_certain(run: &mut RunState, ending: &Ending) {

@@ -214,9 +214,17 @@ impl RunReader {
     fn read_lines(&mut self) {
         self.run.origin.rules.ownership.put_in_force();
         self.run.dropped.line_bytes += self.input.take_dropped_bytes();
-        let (lines, start) = self.input.take_lines();
-        if !self.run.origin.skips_output() {
-            self.lines.read(lines, start, &mut self.run);
+        let breaks = self.input.take_breaks();
+        let (lines, mut start) = self.input.take_lines();
+        if self.run.origin.skips_output() {
+            return;
         }
+        // The parts of a line that was too long share its number.
+        for part in lines[start..].split_inclusive('\n').take(breaks) {
+            self.lines.read(&lines[..start + part.len()], start, &mut self.run);
+            self.run.lines_before -= 1;
+            start += part.len();
+        }
+        self.lines.read(lines, start, &mut self.run);
     }
 }

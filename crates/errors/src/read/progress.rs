@@ -188,9 +188,8 @@ fn passed_group(line: &str) -> Option<&str> {
 
 /// A test, and whether it passed or was skipped.
 fn test_result(line: &str) -> Option<(TestId, bool)> {
-    if let Some(at) = find_all(line, " ... ").last() {
-        let name = &line[..at];
-        let result = &line[at + " ... ".len()..];
+    if contains(line, " ... ") {
+        let (name, result) = line.rsplit_once(" ... ")?;
         let has_passed = result == "ok";
         let test = match name.strip_prefix("test ") {
             Some(name) => test_id::parse("cargo test", name.trim_end_matches(" - should panic")),

@@ -112,13 +112,17 @@ impl RunState {
     pub(super) fn follow(&mut self, lines: &str, count: usize) {
         if self.origin.has_checks() {
             self.progress.follow(lines, count, &self.origin);
-        } else if let awaited @ 1.. = self.awaits_totals_until.saturating_sub(self.lines_before) {
-            // With no command there is nothing to prove, and only the totals after a failed test matter.
-            let awaited = count.min(awaited as usize);
-            let last = (awaited < count).then(|| find_all(lines, "\n").nth(awaited - 1)).flatten();
-            self.progress.follow(last.map_or(lines, |end| &lines[..=end]), awaited, &self.origin);
+        } else if self.lines_before < self.awaits_totals_until {
+            self.follow_totals(lines, count);
         }
         self.lines_before += count as u64;
+    }
+
+    /// With no command there is nothing to prove, and only the totals after a failed test matter.
+    fn follow_totals(&mut self, lines: &str, count: usize) {
+        let awaited = count.min((self.awaits_totals_until - self.lines_before) as usize);
+        let last = (awaited < count).then(|| find_all(lines, "\n").nth(awaited - 1)).flatten();
+        self.progress.follow(last.map_or(lines, |end| &lines[..=end]), awaited, &self.origin);
     }
 
     pub(super) fn report(&mut self, finding: Finding, text: &Transcript, service: &str) {

@@ -81,7 +81,7 @@ pub(super) struct Sightings {
     /// Digests of each fault with each test that it has witnesses for.
     witnessed: HashSet<CardId>,
     /// When there may next be room for a fault.
-    full_until: UnixMillis,
+    full_until: Option<UnixMillis>,
     /// Until then: the line numbers of the known faults. A fault on any other is a new one.
     known_lines: HashSet<u32>,
 }
@@ -112,7 +112,7 @@ impl Sightings {
             occurrences: 0,
             recap_of: None,
             witnessed: HashSet::default(),
-            full_until: UnixMillis(0),
+            full_until: None,
             known_lines: HashSet::default(),
         }
     }
@@ -180,13 +180,13 @@ impl Sightings {
         if !removed.is_empty() {
             let bundlers = self.known.values().filter(|it| is_a_bundlers(it.tool));
             self.bundler_services = bundlers.map(|it| it.service.clone()).collect();
-            self.full_until = UnixMillis(0);
+            self.full_until = None;
         }
         removed
     }
 
     pub(super) fn put_back(&mut self, sightings: HashMap<CardId, Sighting>) {
-        self.full_until = UnixMillis(0);
+        self.full_until = None;
         for (key, sighting) in sightings {
             self.known.entry(key).or_insert(Sighting { pending: None, ..sighting });
         }
@@ -202,7 +202,7 @@ impl Sightings {
         now: UnixMillis,
     ) {
         // Most of a flood is turned away before it is placed, redacted and fingerprinted.
-        let is_full = now <= self.full_until && self.known.len() >= capacity(origin);
+        let is_full = Some(now) <= self.full_until && self.known.len() >= capacity(origin);
         let line = finding.location.as_ref().and_then(|location| location.line);
         if is_full && !self.known_lines.contains(&line.unwrap_or(0)) {
             self.occurrences += 1;
@@ -275,14 +275,14 @@ impl Sightings {
             return true;
         }
         self.has_overflowed = true;
-        if now <= self.full_until {
+        if Some(now) <= self.full_until {
             return false;
         }
         let oldest = self.known.iter().min_by_key(|(_, it)| (it.last_seen, it.order));
         let Some((&key, oldest)) = oldest else { return false };
-        self.full_until = oldest.last_seen.plus(BURST_MILLIS);
+        self.full_until = Some(oldest.last_seen.plus(BURST_MILLIS));
         self.known_lines = self.iter().map(|it| it.fault.line()).collect();
-        self.full_until < now && self.known.remove(&key).is_some()
+        self.full_until < Some(now) && self.known.remove(&key).is_some()
     }
 
     #[expect(clippy::too_many_arguments)]

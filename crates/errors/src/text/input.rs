@@ -49,6 +49,8 @@ pub(crate) struct Input {
     /// Inside the part of an over-long line that is dropped.
     skipping: bool,
     dropped_bytes: u64,
+    /// How many of the unread lines, from the first, were ended at a carriage return.
+    breaks: usize,
 }
 
 impl Input {
@@ -71,6 +73,7 @@ impl Input {
                     return;
                 }
                 self.end_line();
+                self.breaks += usize::from(text[end..].starts_with('\r'));
                 text = &text[end + 1..];
             }
             let room = MAX_LINE_BYTES - self.unfinished_line().len();
@@ -85,6 +88,7 @@ impl Input {
                 Some(at) => {
                     self.unfinished += at + 1;
                     self.buffer.replace_range(self.unfinished - 1..self.unfinished, "\n");
+                    self.breaks += 1;
                 }
                 None => self.skipping = true,
             }
@@ -131,6 +135,10 @@ impl Input {
 
     pub(crate) fn all_lines(&self) -> &str {
         &self.buffer[..self.unfinished]
+    }
+
+    pub(crate) fn take_breaks(&mut self) -> usize {
+        std::mem::take(&mut self.breaks)
     }
 
     pub(crate) fn take_dropped_bytes(&mut self) -> u64 {

@@ -9,10 +9,10 @@ use wide::u8x16;
 #[inline(always)]
 fn padded(bytes: &[u8]) -> [u8; 16] {
     let length = bytes.len();
-    let joined = if let (Some(&head), Some(&tail)) = (bytes.first_chunk(), bytes.last_chunk()) {
+    let joined = if let Some((&head, &tail)) = bytes.first_chunk::<8>().zip(bytes.last_chunk()) {
         let tail = u128::from(u64::from_le_bytes(tail)) << (8 * (length - 8));
         u128::from(u64::from_le_bytes(head)) | tail
-    } else if let (Some(&head), Some(&tail)) = (bytes.first_chunk(), bytes.last_chunk()) {
+    } else if let Some((&head, &tail)) = bytes.first_chunk::<4>().zip(bytes.last_chunk()) {
         let tail = u64::from(u32::from_le_bytes(tail)) << (8 * (length - 4));
         u128::from(u64::from(u32::from_le_bytes(head)) | tail)
     } else {

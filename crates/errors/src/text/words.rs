@@ -1,8 +1,8 @@
 //! Finds many words at once in a text.
 //!
-//! The searchers of the regex crates share 16 buckets among all words, and with this many they
-//! take several times as long. Here the four bytes at every second position, a gram, are hashed
-//! into a table. A position gets a closer look only if its gram and those before may be of one word.
+//! aho-corasick has no vectorised search for hundreds of words. Here the four bytes at every second
+//! position, a gram, are hashed into a table. A position gets a closer look only if its gram and
+//! those before may be of one word.
 
 use wide::bytemuck::cast;
 use wide::{u8x16, u16x8};
@@ -53,6 +53,12 @@ fn ends(word: &[u8]) -> Option<Ends> {
 }
 
 /// The bit for a gram that is `distance` before the last, in a word with this many `grams`.
+///
+/// | Distance | 3 grams | 2 grams | 1 gram |
+/// |---|---|---|---|
+/// | 0 | bit 0 | bit 1 | bit 2 |
+/// | 1 | bit 3 | bit 4 | |
+/// | 2 | bit 6 | | |
 const fn role(grams: usize, distance: usize) -> u8 {
     1 << (MAX_GRAMS * distance + MAX_GRAMS - grams)
 }
@@ -159,15 +165,20 @@ impl Words {
     }
 
     /// Searches only the first `length` bytes. With more after them, none need be copied.
-    pub(crate) fn find_in_start(&self, more: &str, length: usize, wanted: Wanted) -> Option<usize> {
-        let text = &more.as_bytes()[..length];
+    pub(crate) fn find_in_start(
+        &self,
+        whole: &str,
+        length: usize,
+        wanted: Wanted,
+    ) -> Option<usize> {
+        let text = &whole.as_bytes()[..length];
         let mut slots = [[0; 8]; BLOCK_GRAMS / 8];
         let mut roles = [0; _];
         let mut padded = None;
         for number in 0..text.len().saturating_sub(2).div_ceil(BLOCK_BYTES) {
             let start = number * BLOCK_BYTES;
             let rest = &text[start..];
-            let block = more.as_bytes()[start..].first_chunk().unwrap_or_else(|| {
+            let block = whole.as_bytes()[start..].first_chunk().unwrap_or_else(|| {
                 let padded = padded.insert([0; _]);
                 padded[..rest.len()].copy_from_slice(rest);
                 padded
@@ -214,7 +225,8 @@ impl Words {
         for step in 0..steps {
             found |= roles[16 * step..].first_chunk().map_or(0, candidates) << (16 * step);
         }
-        found & u64::MAX >> BLOCK_GRAMS.saturating_sub(length.div_ceil(2))
+        let grams_past_the_end = BLOCK_GRAMS.saturating_sub(length.div_ceil(2));
+        found & (u64::MAX >> grams_past_the_end)
     }
 
     /// Looks for a word whose last gram is the one at `at`.

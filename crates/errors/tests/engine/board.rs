@@ -228,7 +228,7 @@ fn status_0_after_a_fallback_proves_something_only_if_the_fallback_fails() {
     {
         assert_eq!(health(fallback), Health::Healthy, "{fallback}");
     }
-    for fallback in ["exit 0", "true", "{ date; exit; }"] {
+    for fallback in ["exit 0", "true", "{ date; exit; }", "{ [ -n \"$CI\" ] || exit 0; exit 1; }"] {
         assert_eq!(health(fallback), Health::Broken, "{fallback}");
     }
 }

@@ -135,20 +135,21 @@ fn a_job_that_was_cut_off_does_not_take_in_the_next() {
     let scan = scan(&(job("a1", 1) + &job("b2", 2) + end));
     let steps: Vec<_> = scan.board.cards().iter().map(|card| card.step.as_deref()).collect();
     assert_eq!(steps, [Some("make a1"), Some("make b2")]);
+    let quiet_then_cut = job("a1", 1).replace(&type_error(1), "fetching\n") + &job("b2", 2);
+    assert_eq!(titles(&self::scan(&quiet_then_cut)), ["TS2304: Cannot find name 'x'."]);
 }
 
 #[test]
 fn what_passing_tests_print_gives_no_card_once_the_command_succeeds() {
     let provoked = "Error: refused\n    at connect (/app/src/db.js:3:9)\n";
     for totals in [
-        "Chrome Headless 120.0.6099 (Linux x86_64): Executed 4 of 4 SUCCESS (0.1 secs / 0.1 secs)",
+        "TOTAL: 4 SUCCESS",
         "4 examples, 0 failures",
         "4 runs, 9 assertions, 0 failures, 0 errors, 0 skips",
         "OK (4 tests, 9 assertions)",
         "1 doctest, 4 tests, 0 failures",
         "Passed!  - Failed:     0, Passed:     4, Skipped:     0, Total:     4, Duration: 9 ms",
         "00:01 +4: All tests passed!",
-        "[info] All tests passed.",
     ] {
         let log = format!("{provoked}{totals}\n");
         let cards = |exit| titles(&scan_with(LogOptions::default(), log.as_bytes(), exit));
@@ -204,6 +205,8 @@ fn with_no_status_an_error_still_gives_a_card_and_silence_is_no_success() {
         }
     }
     assert_eq!(titles(&scan("fatal: no tags, using 0.0.0\n3 passed in 0.1s\n")), [""; 0]);
+    assert_eq!(titles(&scan("3 passed in 0.1s\nfatal: no tags, using 0.0.0\nDone.\n")), [""; 0]);
+    assert!(!scan("3 tests, 0 failures, 3 invalid\n").shows_success);
     assert!(!scan("copying files\n").shows_success && scan("3 passed in 0.1s\n").shows_success);
 }
 
@@ -354,4 +357,12 @@ fn a_bundlers_update_answers_the_faults_of_its_own_service() {
     assert_eq!(active_after("docs:dev:"), 1);
     assert_eq!(active_after("web:dev:"), 0);
     assert_eq!(active_after("\x1b[35mweb\x1b[0m:\x1b[36mdev\x1b[0m:"), 0);
+}
+
+#[test]
+fn a_line_that_is_too_long_has_one_number() {
+    for long in ["progress 42%\r".repeat(20_000), "x".repeat(70_000) + "\r"] {
+        let scan = scan(&format!("start\n{long}\n{}", type_error(1)));
+        assert_eq!(scan.board.cards()[0].log_line, Some(3));
+    }
 }

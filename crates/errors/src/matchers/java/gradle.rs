@@ -12,7 +12,7 @@ const JUNIT: Tool = Tool::new("junit", Language::Java, Category::Test);
 pub(in crate::matchers) const MATCHER: Matcher = Matcher {
     name: "java/gradle",
     priority: 128,
-    triggers: &["went wrong", "STANDARD_", "xception", "Error", "FAIL"],
+    triggers: &["went wrong", "STANDARD_", "xception", "rror", "FAIL"],
     signs: &[SignRule {
         triggers: &["output below."],
         is_match: |line| line.ends_with("see the compiler output below."),

@@ -11,7 +11,7 @@ const KOTLINC: Tool = Tool::new("kotlinc", Language::Java, Category::Compile);
 pub(in crate::matchers) const MATCHER: Matcher = Matcher {
     name: "java/javac",
     priority: 127,
-    triggers: &[": error: ", "错误", "e: file", ".kt:"],
+    triggers: &["error: ", "错误", "e: file", ".kt:", ".kts:"],
     signs: &[],
     open,
 };

@@ -42,7 +42,7 @@ pub(in crate::matchers) const MATCHER: Matcher = Matcher {
         "  at ",
         "   => ",
         "xception",
-        "Error",
+        "rror",
         "java.lang.",
         "org.junit.",
         "org.mockito.",
@@ -258,6 +258,10 @@ impl Block for Trace {
             return Flow::Pass(MAX_MESSAGE_LINES);
         }
         Flow::Take
+    }
+
+    fn awaits_frames(&self) -> bool {
+        !self.framed
     }
 
     fn cut(&mut self) -> Flow {

@@ -45,11 +45,15 @@ impl Report {
 impl Block for Report {
     fn push(&mut self, line: &str) -> Flow {
         let follows_blank = std::mem::replace(&mut self.follows_blank, line.is_empty());
-        if line.starts_with("./") && !line.contains(' ') {
+        let is_path = !line.contains(' ') || Place::parse_or_file(line).is_source();
+        if line.starts_with("./") && is_path {
             self.start_error(line);
         } else if follows_blank && line.is_empty() || frame(line).is_some() {
             self.is_in_message = false;
-        } else if starts_with_any(line, &["npm ", "error ", "ELIFECYCLE", "Error: Command"]) {
+        } else if starts_with_any(
+            line,
+            &["npm ", "error ", "ELIFECYCLE", " ELIFECYCLE", "Error: Command"],
+        ) {
             return Flow::End;
         } else if !is_blank_or_indented(line)
             && !is_code_frame(line)
