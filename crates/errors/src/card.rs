@@ -5,7 +5,6 @@ use std::fmt;
 use serde::{Deserialize, Serialize};
 
 use crate::card_id::CardId;
-use crate::text::find_byte;
 use crate::time::UnixMillis;
 use crate::tracking::Tracking;
 
@@ -133,7 +132,7 @@ fn is_zero(count: &u64) -> bool {
 
 impl Cause {
     pub(crate) fn headline(&self) -> &str {
-        match find_byte(&self.message, b'\n').map(|end| &self.message[..end]) {
+        match memchr::memchr(b'\n', self.message.as_bytes()).map(|end| &self.message[..end]) {
             Some(line) => line.strip_suffix('\r').unwrap_or(line),
             None => &self.message,
         }
