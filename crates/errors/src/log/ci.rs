@@ -2,7 +2,7 @@
 
 use std::ops::Range;
 
-use crate::text::{Line, without_escapes};
+use crate::text::{Line, line_start, without_escapes};
 
 pub(super) enum Marker {
     /// An earlier step that has not failed has passed.
@@ -62,7 +62,7 @@ impl Splitter {
             _ if text.is_empty() => return None,
             _ => 0,
         };
-        let start = text[..hit].rfind('\n').map_or(0, |end| end + 1);
+        let start = line_start(text, hit);
         Some(start..text[hit..].find('\n').map_or(text.len(), |end| hit + end + 1))
     }
 
@@ -72,10 +72,7 @@ impl Splitter {
             return if self.is_one_command { Vec::new() } else { self.travis_time(raw) };
         }
         // The next job, in logs that were joined. The last was cut off in this step.
-        if matches!(self.state, State::Travis(_))
-            && !self.is_one_command
-            && raw.contains("travis_fold:start:worker_info")
-        {
+        if matches!(self.state, State::Travis(_)) && raw.contains("travis_fold:start:worker_info") {
             self.state = State::Searching;
             return vec![Marker::CutOff];
         }

@@ -7,7 +7,7 @@ use super::data::{self, DataMatcher};
 use super::entry_set::EntrySet;
 use super::signs::Sign;
 use super::{Block, MATCHERS, Matcher, log};
-use crate::text::{Lookbehind, Words, find_last_byte};
+use crate::text::{Lookbehind, Words, line_start};
 
 /// A bundler prints these for each change, and they matter only while it has a fault to answer.
 const UPDATES: [&str; 2] = ["hmr update", "page reload"];
@@ -117,8 +117,7 @@ impl Registry {
         }
         self.words.find(text, &mut |start, word| {
             if self.triggers[word].is_update {
-                let line_start = find_last_byte(&text[..start], b'\n').map_or(0, |end| end + 1);
-                return is_awaited(&text[line_start..start]);
+                return is_awaited(&text[line_start(text, start)..start]);
             }
             !self.is_in_total(text, start, word)
         })

@@ -16,7 +16,6 @@ use crate::text::Lookbehind;
 use crate::tracking::{Detail, Stage};
 
 /// What is known of a run that has ended.
-#[derive(Clone)]
 pub(super) struct Ending {
     pub(super) outcome: Outcome,
     /// By step.
@@ -36,7 +35,9 @@ impl Ending {
         Self {
             last_lines: self.last_lines[start..].to_vec(),
             line_numbers: self.line_numbers[start..].to_vec(),
-            ..self.clone()
+            outcome: self.outcome,
+            statuses: self.statuses.clone(),
+            tallies: self.tallies.clone(),
         }
     }
 }

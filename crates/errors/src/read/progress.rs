@@ -10,8 +10,7 @@ use super::test_id;
 use crate::check::TestId;
 use crate::report::Mentions;
 use crate::text::{
-    Line, Place, RawLine, Words, contains, find, find_all, find_last_byte, has_extension,
-    split_once,
+    Line, Place, RawLine, Words, contains, find, find_all, has_extension, line_start, split_once,
 };
 
 const MAX_MENTIONS: usize = 4096;
@@ -57,7 +56,7 @@ impl Progress {
                 let Some(hit) = TRIGGERS.find(lines, &mut |_, _| true) else {
                     return self.read_npm_headings(lines, origin);
                 };
-                find_last_byte(&lines[..hit], b'\n').map_or(0, |end| end + 1)
+                line_start(lines, hit)
             };
             self.read_npm_headings(&lines[..skipped], origin);
             let raw = RawLine::first_of(&lines[skipped..]);

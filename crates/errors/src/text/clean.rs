@@ -5,7 +5,7 @@ use std::borrow::Cow;
 use serde::Deserialize;
 use wide::u8x16;
 
-use super::search::{count_leading, find_byte, find_last_byte, last_position, position, within};
+use super::search::{count_leading, find_byte, last_position, line_start, position, within};
 
 const BACKSPACE: u8 = 0x08;
 const MAX_ENVELOPES: usize = 2;
@@ -54,8 +54,7 @@ impl<'a> RawLine<'a> {
         let searched = lines.strip_suffix('\r').unwrap_or(lines);
         match last_position(searched.as_bytes(), are_odd) {
             Some(odd) if lines.as_bytes()[odd] != b'\n' => {
-                let start = find_last_byte(&lines[..odd], b'\n').map_or(0, |end| end + 1);
-                Self::first_of(&lines[start..])
+                Self::first_of(&lines[line_start(lines, odd)..])
             }
             end => Self { text: &lines[end.map_or(0, |end| end + 1)..], is_plain: true },
         }

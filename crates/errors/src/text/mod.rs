@@ -20,7 +20,7 @@ pub(crate) use place::{Place, has_extension};
 pub(crate) use prefix::{Line, Names};
 pub(crate) use recent::RecentLines;
 pub(crate) use search::{
-    contains, contains_any, find, find_all, find_byte, find_last_byte, split_once,
+    contains, contains_any, find, find_all, find_byte, find_last_byte, line_start, split_once,
 };
 pub(crate) use words::Words;
 
@@ -69,6 +69,7 @@ pub(crate) fn is_code_frame(line: &str) -> bool {
 pub(crate) fn is_cut_mark(line: &str) -> bool {
     matches!(line.as_bytes().first(), Some(b'[' | b'.' | b'<' | b'(' | 0xe2))
         && line.len() < 200
+        // One search for what the three share rules out most lines.
         && contains(line, "ted")
         && contains_any(line, &["truncated", "lines omitted", "bytes omitted"])
 }

@@ -70,6 +70,12 @@ pub(crate) fn find_byte(text: &str, byte: u8) -> Option<usize> {
     position(text.as_bytes(), |block| block.simd_eq(u8x16::splat(byte)))
 }
 
+/// Where the line starts that has the byte at `at`.
+#[inline]
+pub(crate) fn line_start(text: &str, at: usize) -> usize {
+    find_last_byte(&text[..at], b'\n').map_or(0, |end| end + 1)
+}
+
 pub(crate) fn find_last_byte(text: &str, byte: u8) -> Option<usize> {
     last_position(text.as_bytes(), |block| block.simd_eq(u8x16::splat(byte)))
 }

@@ -45,8 +45,8 @@ impl Report {
 impl Block for Report {
     fn push(&mut self, line: &str) -> Flow {
         let follows_blank = std::mem::replace(&mut self.follows_blank, line.is_empty());
-        let is_path = !line.contains(' ') || Place::parse_or_file(line).is_source();
-        if line.starts_with("./") && is_path {
+        let is_path = || !line.contains(' ') || Place::parse_or_file(line).is_source();
+        if line.starts_with("./") && is_path() {
             self.start_error(line);
         } else if follows_blank && line.is_empty() || frame(line).is_some() {
             self.is_in_message = false;
